@@ -1,0 +1,1 @@
+"""Compiled loops. They allocate nothing, release the GIL and return after bounded work."""

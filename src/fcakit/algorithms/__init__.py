@@ -1,0 +1,1 @@
+"""Drivers on plain arrays, one a method. They know nothing of names or files."""

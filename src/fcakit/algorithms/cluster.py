@@ -1,0 +1,56 @@
+"""Workers on a Dask cluster, which run the same tasks through the same walker as threads do."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from fcakit.algorithms.index import Found
+from fcakit.algorithms.tasks import Task
+from fcakit.algorithms.walker import Job, Outcome, Walker
+from fcakit.algorithms.watch import Watch
+
+TURNS = 8  # a remote task is this many local turns long, to outweigh the round trip
+
+
+class RemoteWorker:
+    """A task carries all it needs and changes nothing, so Dask can rerun it if a process dies."""
+
+    def __init__(self, client: Any, job: Any) -> None:
+        self._client = client
+        self._job = job
+
+    def run(self, task: Task, budget: int, news: Sequence[Found]) -> Outcome:
+        call = _Call(task, TURNS * budget, list(news))
+        future = self._client.submit(call, self._job, key=f"fcakit-{uuid.uuid4().hex}", retries=2)
+        outcome: Outcome = future.result()
+        return outcome
+
+    def hurry(self) -> None:
+        """A remote task cannot be called back; it ends with its budget."""
+
+
+def remote_workers(client: Any, job: Job) -> list[RemoteWorker]:
+    """Two for each of the cluster's threads, so that none idles while a result travels."""
+    client.wait_for_workers(1, timeout=60)
+    shared_job = client.submit(_Constant(job), key=f"fcakit-job-{uuid.uuid4().hex}")
+    return [RemoteWorker(client, shared_job) for _ in range(2 * sum(client.nthreads().values()))]
+
+
+class _Constant:
+    """Unlike scattered data, a task's result is made again when the worker that held it is lost."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def __call__(self) -> Job:
+        return self._job
+
+
+class _Call:
+    """An object, since Dask would search tuples and lists among the arguments for tasks."""
+
+    def __init__(self, task: Task, budget: int, news: list[Found]) -> None:
+        self._arguments = task, budget, news
+
+    def __call__(self, job: Job) -> Outcome:
+        return Walker(job, Watch()).run(*self._arguments)

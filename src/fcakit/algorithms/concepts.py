@@ -1,0 +1,203 @@
+"""Counting and listing concepts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.execution import Execution, Venue
+from fcakit.algorithms.plan import Plan, prepare, ranking
+from fcakit.algorithms.search import Search
+from fcakit.algorithms.tasks import Frontier, Task
+from fcakit.algorithms.walker import LONGEST_TURN, Job, Listed, Outcome, Walker
+from fcakit.algorithms.watch import Watch, salvaging
+from fcakit.arrays import Ints
+from fcakit.errors import MemoryLimitError
+from fcakit.kernels import tree
+from fcakit.kernels.tree import NO_NODE
+from fcakit.setlist import SetList, offsets_of, places_of
+
+MAX_CONCEPTS = 2**31 - 2
+BYTES_EACH = 48  # to join and sort a listed concept
+STREAM_TURN = LONGEST_TURN // 40
+
+
+@dataclass(frozen=True, eq=False)
+class ConceptTree:
+    """Concepts as nodes, each with the attributes that it adds to its parent's intent."""
+
+    parents: Ints
+    added: SetList
+    counts: Ints
+    sizes: Ints  # of the intents
+    # Only of a tree that the walk made. Its nodes are in preorder, and each one's first added
+    # attribute generates it. A concept without objects comes last, as a child of the root.
+    depths: Ints | None = None
+    ends: Ints | None = None
+
+    @classmethod
+    def flat(cls, intents: SetList, counts: Ints) -> "ConceptTree":
+        parents = np.full(len(counts), NO_NODE, np.int32)
+        return cls(parents, intents, counts.astype(np.int32), intents.sizes.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def nodes(self) -> tree.Nodes:
+        return tree.Nodes(self.parents, self.added.offsets, self.added.members)
+
+    def intents(self, nodes: Ints) -> SetList:
+        return self._beyond(nodes, np.full(len(nodes), NO_NODE), self.sizes[nodes])
+
+    def differences(self, lowers: Ints, uppers: Ints) -> SetList:
+        return self._beyond(lowers, uppers, self.sizes[lowers] - self.sizes[uppers])
+
+    def _beyond(self, lowers: Ints, uppers: Ints, sizes: Ints) -> SetList:
+        offsets = offsets_of(sizes)
+        members = np.empty(offsets[-1], np.int32)
+        words = np.zeros(self.added.universe // 64 + 1, np.int64)
+        tree.differences(
+            self.nodes, lowers.astype(np.int32), uppers.astype(np.int32), words, members
+        )
+        return SetList(offsets, members, self.added.universe)
+
+
+def standard_order(rows: SetList, intents: SetList, counts: Ints) -> Ints:
+    """Sorts concepts as the walk's are sorted: by falling count, then lectically by rank."""
+    ranked = intents.renamed(places_of(ranking(rows), rows.universe), rows.universe).sorted()
+    order = packing.lectic_order(ranked.offsets, ranked.members)
+    return order[packing.falling_order(counts[order])]
+
+
+def count_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> int:
+    """If a limit stops the run, the error carries the number met so far."""
+    job = Job(prepare(rows, max(min_count, 1)), "count")
+    execution = Execution(rows, job, watch, venue)
+    search = execution.begin(Search(Frontier(job.tasks())))
+    with salvaging(lambda: extremes(rows, min_count) + search.concepts):
+        execution.run(search)
+    return extremes(rows, min_count) + search.concepts
+
+
+def extremes(rows: SetList, min_count: int) -> int:
+    """The number of concepts that the walk does not visit: the top, and a bottom without objects."""
+    return _has_top(rows, min_count) + _has_empty_bottom(rows, min_count)
+
+
+def has_few_concepts(rows: SetList, most: int, watch: Watch, min_count: int = 0) -> bool:
+    """Whether there are at most so many frequent concepts, without counting far past that."""
+    met = extremes(rows, min_count)
+    for outcome in _alone(Job(prepare(rows, max(min_count, 1)), "count"), STREAM_TURN, watch):
+        met += outcome.concepts
+        if met > most:
+            return False
+    return True
+
+
+def list_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> ConceptTree:
+    """If a limit stops the run, the error carries the first concepts of the walk."""
+    job = Job(prepare(rows, max(min_count, 1)), "concepts")
+    search = Search(Frontier(job.tasks()))
+
+    def gathered() -> ConceptTree:
+        gap = min((task.position for task in search.frontier.unfinished), default=None)
+        pieces = sorted(search.listed, key=lambda piece: piece[0].position)
+        chunks = [listed for task, listed in pieces if gap is None or task.position < gap]
+        if gap is not None:  # what is joined must fit in the memory that the rest leaves free
+            chunks = _affordable(chunks, search, watch)
+        return _tree(
+            rows,
+            job.plan,
+            _top(rows, job.plan) + chunks,
+            gap is None and _has_empty_bottom(rows, min_count),
+        )
+
+    with salvaging(gathered):
+        Execution(rows, job, watch, venue).run(search)
+    if search.concepts > MAX_CONCEPTS:
+        raise MemoryLimitError(
+            f"More than {MAX_CONCEPTS:,} concepts cannot be listed. Set min_support."
+        )
+    watch.reserve(BYTES_EACH * search.concepts)
+    return gathered()
+
+
+def stream_concepts(
+    rows: SetList, min_count: int, watch: Watch
+) -> Iterator[tuple[ConceptTree, Ints]]:
+    """Batches in the order of the walk: a small tree, and the nodes in it that are new."""
+    job = Job(prepare(rows, max(min_count, 1)), "concepts")
+    path, is_first = _top(rows, job.plan), True
+    for outcome in _alone(job, STREAM_TURN, watch):
+        if path and outcome.listed is not None:
+            chunk = _joined([*path, outcome.listed], len(job.plan.attributes))
+            batch = _tree(rows, job.plan, [chunk], with_bottom=False)
+            yield batch, np.arange(0 if is_first else len(path[0].counts), len(batch))
+            assert batch.ends is not None
+            last = np.flatnonzero(batch.ends == len(batch))
+            path, is_first = (
+                [Listed(chunk.depths[last], chunk.counts[last], chunk.added.take(last))],
+                False,
+            )
+    if _has_empty_bottom(rows, min_count):
+        everything = SetList.whole(rows.universe)
+        yield ConceptTree.flat(everything, np.zeros(1, np.int32)), np.arange(1)
+
+
+def _alone(job: Job, turn: int, watch: Watch) -> Iterator[Outcome]:
+    walker = Walker(job, watch)
+    for task in job.tasks():
+        left: Task | None = task
+        while left is not None:
+            watch.check()
+            outcome = walker.run(left, turn)
+            left = outcome.leftover
+            yield outcome
+
+
+def _affordable(chunks: list[Listed], search: Search, watch: Watch) -> list[Listed]:
+    search.listed.clear()
+    totals = np.cumsum([BYTES_EACH * len(chunk.counts) for chunk in chunks])
+    return chunks[: np.searchsorted(totals, watch.headroom())]
+
+
+def _has_top(rows: SetList, min_count: int) -> bool:
+    return len(rows) >= max(min_count, 1)
+
+
+def _has_empty_bottom(rows: SetList, min_count: int) -> bool:
+    return not min_count and bool(rows.sizes.max(initial=-1) < rows.universe)
+
+
+def _top(rows: SetList, plan: Plan) -> list[Listed]:
+    added = SetList.from_lists([plan.top], len(plan.attributes))
+    top = Listed(np.zeros(1, np.int32), np.full(1, len(rows), np.int32), added)
+    return [top] if _has_top(rows, plan.min_count) else []
+
+
+def _joined(chunks: Sequence[Listed], universe: int) -> Listed:
+    blank = np.zeros(0, np.int32)
+    return Listed(
+        np.concatenate([blank, *(chunk.depths for chunk in chunks)]),
+        np.concatenate([blank, *(chunk.counts for chunk in chunks)]),
+        SetList.concatenate((chunk.added for chunk in chunks), universe),
+    )
+
+
+def _tree(rows: SetList, plan: Plan, chunks: list[Listed], with_bottom: bool) -> ConceptTree:
+    names = np.concatenate(
+        [plan.attributes, np.setdiff1d(np.arange(rows.universe), plan.attributes, True)]
+    )
+    if with_bottom:
+        rest = np.delete(np.arange(rows.universe), plan.top)
+        depth = np.full(1, len(rows) > 0, np.int32)
+        chunks = [
+            *chunks,
+            Listed(depth, np.zeros(1, np.int32), SetList.from_lists([rest], len(names))),
+        ]
+    depths, counts, added = _joined(chunks, len(names))
+    parents, sizes, ends = np.empty((3, len(counts)), np.int32)
+    tree.link(depths, added.offsets, np.empty(len(names) + 3, np.int32), parents, sizes, ends)
+    return ConceptTree(parents, added.renamed(names, rows.universe), counts, sizes, depths, ends)

@@ -1,0 +1,147 @@
+"""The covers of a lattice, and the steps from which they and stability come."""
+
+import itertools
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.concepts import ConceptTree
+from fcakit.algorithms.watch import Watch
+from fcakit.arrays import Ints
+from fcakit.kernels import steps, tree
+from fcakit.kernels.covers import confident, count_covers, file_covers
+from fcakit.setlist import offsets_of
+
+STEP_ROOM = 1 << 20
+TASKS_EACH = 6  # for each thread
+
+
+class Order(NamedTuple):
+    """Concepts by position, most supported first, and the covers between positions."""
+
+    nodes: Ints  # for each position, its node in the tree
+    covers: Ints  # (upper, lower), by rising lower
+    offsets: Ints  # where each lower concept's covers start
+
+
+def lattice_order(concepts: ConceptTree, watch: Watch) -> Order:
+    nodes = packing.falling_order(concepts.counts).astype(np.int32)
+    positions = np.empty(len(nodes), np.int32)
+    positions[nodes] = np.arange(len(nodes), dtype=np.int32)
+    uppers, has_lower = np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.uint8)
+    chunks = []
+    for chunk in all_steps(concepts, watch, covers_only=True):
+        count_covers(chunk, positions, uppers, has_lower)
+        chunks.append(chunk)
+    if len(nodes) and not concepts.counts[-1]:
+        atoms = np.flatnonzero(has_lower[:-1] == 0)
+        chunks.append(
+            np.column_stack([atoms, np.full_like(atoms, len(nodes) - 1)]).astype(np.int32)
+        )
+        uppers[-1] = len(atoms)
+    offsets = offsets_of(uppers)
+    watch.reserve(8 * int(offsets[-1]))
+    covers, cursors = np.empty((offsets[-1], 2), np.int32), offsets.copy()
+    while chunks:
+        watch.check()
+        file_covers(chunks.pop(), positions, cursors, covers)
+    return Order(nodes, covers, offsets)
+
+
+def confident_covers(
+    concepts: ConceptTree, order: Order, min_confidence: float
+) -> tuple[Ints, Ints]:
+    """The upper and lower nodes of the covers that keep at least a share of the objects."""
+    uppers, lowers = np.empty((2, len(order.covers) + 1), np.int32)
+    counts = concepts.counts.take(order.nodes)
+    kept = confident(order.covers, order.nodes, counts, min_confidence, uppers, lowers)
+    return uppers[:kept], lowers[:kept]
+
+
+def spanning_tree(concepts: ConceptTree, order: Order) -> Ints:
+    """For each position but the top, the node of its lectically greatest proper sub-intent."""
+    rivals, left = order.nodes.take(order.covers[:, 0]), np.diff(order.offsets)
+    words, place = np.empty(len(concepts), np.int64), 0
+    while left.max(initial=0) > 1:
+        tree.keep_greatest(concepts.nodes, place, words, order.offsets, rivals, left)
+        place += 1
+    return rivals[order.offsets[1:-1]]
+
+
+def all_steps(
+    concepts: ConceptTree, watch: Watch, *, covers_only: bool, rising: bool = True
+) -> Iterator[Ints]:
+    """Chunks of (upper, lower) nodes, without the steps to a concept that has no objects.
+
+    Where it matters, attributes fall inside a chunk, and rise or fall from chunk to chunk.
+    """
+    finder = _StepFinder(concepts, watch, covers_only)
+    direction = -1 if rising else 1
+    for chunks in watch.map(finder.find, finder.tasks()[::direction], "Linking concepts"):
+        yield from chunks[::direction]
+
+
+class _StepFinder:
+    def __init__(self, concepts: ConceptTree, watch: Watch, covers_only: bool) -> None:
+        depths, ends, added = concepts.depths, concepts.ends, concepts.added
+        assert depths is not None and ends is not None
+        postorder = np.empty(len(depths), np.int32)
+        postorder[ends - 1 - depths] = np.arange(len(depths), dtype=np.int32)
+        generators = np.append(added.members, np.int32(0)).take(added.offsets[:-1])
+        self._tree = steps.Tree(concepts.nodes, depths, ends, generators, postorder)
+        self._starts = np.flatnonzero(depths == 1)
+        self._starts = self._starts[concepts.counts[self._starts] > 0]
+        self._sizes = ends[self._starts] - self._starts
+        self._widths = np.empty_like(self._starts)
+        steps.measure_branches(
+            self._tree, self._starts, np.zeros(added.universe, np.int32), self._widths
+        )
+        self._universe, self._watch, self._covers_only = added.universe, watch, covers_only
+        self._words = packing.words_for(self._widths.max(initial=0))
+        self._local = threading.local()
+
+    def tasks(self) -> list[slice]:
+        """Runs of top branches, in the order of the walk."""
+        share = min(len(self._tree.depths) // (TASKS_EACH * self._watch.threads), 1 << 17) + 2048
+        cuts = np.flatnonzero(np.diff(self._starts // share, prepend=-1, append=-1)).tolist()
+        return [slice(*pair) for pair in itertools.pairwise(cuts)]
+
+    def find(self, task: slice) -> list[Ints]:
+        starts, sizes = self._starts[task], self._sizes[task]
+        branch = self._branch(int(sizes.max()), int(self._widths[task].max()))
+        if not hasattr(self._local, "steps"):
+            self._local.steps = np.empty((STEP_ROOM + len(self._tree.depths), 2), np.int32)
+        buffer = steps.Buffer(self._local.steps, STEP_ROOM, np.array([starts[0] - 1, 0, 0]))
+        stop, chunks = int(starts[-1] + sizes[-1] - 1), []
+        while buffer.state[steps.NEXT] < stop:
+            self._watch.check()
+            steps.find_steps(self._tree, branch, buffer, stop, self._covers_only)
+            chunks.append(buffer.steps[: buffer.state[steps.WRITTEN]].copy())
+            if needed := int(buffer.state[steps.CRAMPED]):
+                buffer.state[steps.CRAMPED] = 0
+                outside = packing.unset_sets(2 * needed, self._words)
+                branch = branch._replace(
+                    outside=outside, earlier_cover=np.empty(2 * needed, np.int32)
+                )
+        return chunks
+
+    def _branch(self, size: int, width: int) -> steps.Branch:
+        words, depths = self._words, width + 2
+        if len(getattr(self._local, "targets", ())) < size * width:
+            self._watch.reserve(size * (4 * width + 16 * words))
+            self._local.targets = np.empty(size * width, np.int32)
+        return steps.Branch(
+            places=np.empty(self._universe, np.int32),
+            intents=packing.unset_sets(size, words),
+            resolved=packing.unset_sets(size, words),
+            targets=self._local.targets,
+            width=width,
+            images=np.empty(depths, np.int32),
+            path=packing.unset_sets(depths, words),
+            outside=packing.unset_sets(4 * size, words),
+            latest_cover=np.empty(size, np.int32),
+            earlier_cover=np.empty(4 * size, np.int32),
+        )

@@ -1,0 +1,128 @@
+"""A growing store of implications, with the trie that closes sets under them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.watch import Watch
+from fcakit.arrays import Bools, Ints, Sets
+from fcakit.kernels import propagation
+from fcakit.kernels.propagation import FIELDS, IMPLICATIONS, NODES, NONE, OWN, TOPICS, Index
+
+NODES_EACH = 4  # the room kept in the trie for each implication
+
+
+class Found(NamedTuple):
+    """Implications as bit sets."""
+
+    premises: Sets
+    gains: Sets
+    counts: Ints
+
+    def take(self, chosen: Ints | Bools | slice) -> "Found":
+        """A copy of some."""
+        positions = np.arange(len(self.counts))[chosen]
+        premises, gains = (packing.take(sets, positions) for sets in self[:2])
+        return Found(premises, gains, self.counts[positions])
+
+    @classmethod
+    def join(cls, batches: Sequence["Found"], words: int) -> "Found":
+        blank = cls(
+            packing.blank_sets(0, words), packing.blank_sets(0, words), np.zeros(0, np.int32)
+        )
+        premises, gains, counts = zip(blank, *batches, strict=True)
+        return cls(packing.joined(premises), packing.joined(gains), np.concatenate(counts))
+
+
+class Store:
+    def __init__(self, words: int, watch: Watch) -> None:
+        self.words = words
+        self._watch = watch
+        root_numbers = np.zeros((1, FIELDS), np.int32)
+        root_numbers[0, OWN] = NONE
+        # The blank first entries are what `recent` points to before anything has fired.
+        self.index = Index(
+            *(packing.blank_sets(1, words) for _ in range(2)),
+            counts=np.zeros(1, np.int32),
+            node_sets=packing.blank_sets(FIELDS, words),
+            node_numbers=root_numbers,
+            lengths=np.array([0, 1]),
+            **self._scratch(1),
+        )
+        self._resize(max(32768 // words, 64 * words))
+
+    def __len__(self) -> int:
+        return int(self.index.lengths[IMPLICATIONS])
+
+    def since(self, start: int) -> Found:
+        """The implications from a position on, as views."""
+        part = slice(start, len(self))
+        return Found(self.index.premises[part], self.index.gains[part], self.index.counts[part])
+
+    def extend(self, found: Found) -> None:
+        done = 0
+        while done < len(found.counts):
+            self.make_room()
+            done += propagation.remember_all(self.index, *(column[done:] for column in found))
+
+    def make_room(self) -> None:
+        capacity = len(self.index.counts)
+        spare_nodes = len(self.index.node_numbers) - self.index.lengths[NODES]
+        if len(self) == capacity or spare_nodes <= 2 * 64 * self.words + 1:
+            self._resize(capacity * (4 if capacity * self.words < 1 << 20 else 2))
+
+    def for_thread(self) -> Index:
+        """The same implications with scratch space of their own, valid until more are added."""
+        return self.index._replace(**self._scratch(len(self.index.pending)))
+
+    def close(self, sets: Sets, goal: Sets) -> None:
+        """Close each set in place, stopping early at one that holds the goal."""
+        self._watch.in_batches(
+            len(sets), lambda part: propagation.close_all(self.index, sets[part], goal)
+        )
+
+    def minimised(self, suspects: Ints, start: int = 0) -> Found:
+        """The canonical basis from a position on, if all but the suspects belong to it.
+
+        Every conclusion must be a full closure. The store is spent afterwards.
+        """
+        saturated = packing.unset_sets(len(suspects), self.words)
+        self._watch.in_batches(
+            len(suspects),
+            lambda part: propagation.minimise(self.index, suspects[part], saturated[part]),
+        )
+        found = self.since(0)
+        premises, gains = packing.words_of(found.premises), packing.words_of(found.gains)
+        premises[suspects] = packing.words_of(saturated)
+        gains[suspects] &= ~premises[suspects]
+        found = self.since(start)
+        kept = packing.sizes_of(found.gains) > 0
+        return found if kept.all() else found.take(kept)
+
+    def _scratch(self, capacity: int) -> dict[str, Any]:
+        return {
+            "pending": np.empty(capacity + 1, np.int32),
+            "recent": np.zeros(2 * TOPICS, np.int32),
+            "fired": np.zeros(64 * self.words + 1, np.int32),
+        }
+
+    def _resize(self, capacity: int) -> None:
+        self._watch.reserve(capacity * (8 * self.words + 4) * (2 + NODES_EACH * FIELDS))
+        old, used, nodes = self.index, max(len(self), 1), self.index.lengths[NODES]
+        self.index = old._replace(
+            premises=_enlarged(old.premises, used, capacity),
+            gains=_enlarged(old.gains, used, capacity),
+            counts=_enlarged(old.counts, used, capacity),
+            node_sets=_enlarged(old.node_sets, FIELDS * nodes, FIELDS * NODES_EACH * capacity),
+            node_numbers=_enlarged(old.node_numbers, nodes, NODES_EACH * capacity),
+            pending=np.empty(capacity + 1, np.int32),
+        )
+
+
+def _enlarged(array: NDArray[Any], used: int, length: int) -> NDArray[Any]:
+    larger = np.empty((length, *array.shape[1:]), array.dtype)
+    larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
+    return larger

@@ -1,0 +1,133 @@
+"""Between lists of sets and bit sets, and the orders in which both are kept."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fcakit.arrays import Ints, Sets
+from fcakit.errors import InputError
+from fcakit.kernels import setlists
+from fcakit.setlist import SetList, offsets_of
+
+WORD_COUNTS = (1, 2, 4, 8, 16, 64, 256)  # few, since each is compiled on its own
+MAX_WIDTH = 64 * WORD_COUNTS[-1]
+
+
+def words_for(width: int) -> int:
+    if width > MAX_WIDTH:
+        raise InputError(
+            f"This job would hold {width:,} attributes at once, and the limit is {MAX_WIDTH:,}. "
+            "Set or raise min_count or min_support, or leave out rare attributes."
+        )
+    return next(words for words in WORD_COUNTS if 64 * words >= width)
+
+
+@functools.cache
+def _dtype(words: int) -> np.dtype[np.void]:
+    return np.dtype([("words", np.int64, (words,))])
+
+
+def blank_sets(length: int, words: int) -> Sets:
+    return np.zeros(length, _dtype(words))
+
+
+def unset_sets(length: int, words: int) -> Sets:
+    return np.empty(length, _dtype(words))
+
+
+def words_of(sets: Sets) -> NDArray[np.int64]:
+    """The same memory as a matrix of words, which NumPy copies far faster than records."""
+    return sets.view(np.int64).reshape(len(sets), sets.itemsize // 8)
+
+
+def sets_of(words: Ints) -> Sets:
+    return np.ascontiguousarray(words, np.int64).reshape(-1).view(_dtype(words.shape[1]))
+
+
+def joined(parts: Iterable[Sets]) -> Sets:
+    return sets_of(np.concatenate([words_of(part) for part in parts]))
+
+
+def take(sets: Sets, positions: Ints) -> Sets:
+    return sets_of(words_of(sets).take(positions, axis=0))
+
+
+def sizes_of(sets: Sets) -> Ints:
+    ones = np.bitwise_count(words_of(sets).view(np.uint64))
+    return np.einsum("ij->i", ones, dtype=np.int64)  # type: ignore[no-any-return]
+
+
+def pack(sets: SetList, words: int, places: Ints | None = None, chosen: Ints | None = None) -> Sets:
+    """The chosen sets as bits, with each member at its place; -1 leaves a member out."""
+    places = np.arange(sets.universe, dtype=np.int32) if places is None else places
+    chosen = np.arange(len(sets)) if chosen is None else chosen
+    packed = blank_sets(len(chosen), words)
+    setlists.pack(sets.offsets, sets.members, chosen, places, words_of(packed))
+    return packed
+
+
+def bitmaps(sets: SetList) -> NDArray[np.int64]:
+    """Each set as a row of just as many words as its universe needs."""
+    return words_of(pack(sets, max(1, -(-sets.universe // 64))))
+
+
+def unpack(sets: Sets, names: Ints, universe: int) -> SetList:
+    """Bit sets as lists, with bit i called `names[i]`."""
+    offsets = offsets_of(sizes_of(sets))
+    members = np.empty(offsets[-1], np.int32)
+    setlists.unpack(words_of(sets), names.astype(np.int32, copy=False), members)
+    return SetList(offsets, members, universe)
+
+
+def gather(sets: SetList, chosen: Ints, names: Ints, universe: int) -> SetList:
+    """The chosen sets, with each member m called `names[m]`."""
+    offsets = offsets_of(sets.sizes[chosen])
+    members = np.empty(offsets[-1], np.int32)
+    setlists.gather(sets.offsets, sets.members, chosen, names.astype(np.int32, copy=False), members)
+    return SetList(offsets, members, universe)
+
+
+def frequencies(members: Ints, universe: int) -> Ints:
+    counts = np.zeros(universe, np.int64)
+    setlists.tally(members, counts)
+    return counts
+
+
+def transpose(sets: SetList) -> SetList:
+    offsets = offsets_of(frequencies(sets.members, sets.universe))
+    holders = np.empty(len(sets.members), np.int32)
+    setlists.transpose(sets.offsets, sets.members, offsets.copy(), holders)
+    return SetList(offsets, holders, len(sets))
+
+
+def rising_order(keys: Ints) -> Ints:
+    """A stable argsort for keys that are small and not negative."""
+    keys = keys.astype(np.int32, copy=False)
+    order = np.empty(len(keys), np.int64)
+    setlists.place_by_key(keys, offsets_of(frequencies(keys, keys.max(initial=0) + 1)), order)
+    return order
+
+
+def falling_order(keys: Ints) -> Ints:
+    return rising_order(keys.max(initial=0) - keys)
+
+
+def lectic_order(offsets: Ints, values: NDArray[Any], order: Ints | None = None) -> Ints:
+    """Sort sets with rising members in lectic order; quickly, if `order` is nearly right."""
+    order = np.arange(len(offsets) - 1) if order is None else order
+    spare = np.empty_like(order)
+    for level in range(max(len(order) - 1, 0).bit_length()):
+        setlists.merge_runs(offsets, values, order, spare, 1 << level)
+    return order
+
+
+def distinct(sets: SetList) -> tuple[SetList, Ints]:
+    """The different ones among sets with rising members, and for each set its place among them."""
+    firsts = np.empty(len(sets), np.int64)
+    slots = np.full(2 << len(sets).bit_length(), -1, np.int32)
+    setlists.first_equals(sets.offsets, sets.members, slots, firsts)
+    is_first = firsts == np.arange(len(sets))
+    return sets.take(np.flatnonzero(is_first)), offsets_of(is_first)[firsts]

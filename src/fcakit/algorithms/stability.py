@@ -1,0 +1,154 @@
+"""Stability in floating point: of a whole lattice at once, or bounded concept by concept."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.concepts import ConceptTree, has_few_concepts, list_concepts
+from fcakit.algorithms.covers import all_steps
+from fcakit.algorithms.execution import Venue
+from fcakit.algorithms.watch import Watch
+from fcakit.arrays import Bools, Floats, Ints
+from fcakit.kernels import faces, moebius
+from fcakit.kernels.moebius import DELTA, LOSS, SHARE, SIZE
+from fcakit.setlist import SetList
+
+ACCURACY = 1e-9
+ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
+# In words read, of which a second holds some 300 million.
+TOTAL_EFFORT, LEAST_EFFORT, MOST_EFFORT = 3 * 10**9, 10**5, 10**8
+UNBOUNDED = 2.0**40
+
+
+class Bounds(NamedTuple):
+    """Certified bounds on stability and log-stability, and the exact Δ-measure, one a concept."""
+
+    lower: Floats
+    upper: Floats
+    log_lower: Floats
+    log_upper: Floats
+    delta: Floats
+
+    @property
+    def exact(self) -> Bools:
+        """Where the bounds fix both values to a relative 1e-9."""
+        if self.lower is self.upper:
+            return np.ones(len(self.lower), bool)
+        return (self.upper <= self.lower * (1 + ACCURACY)) & (
+            self.log_upper <= self.log_lower * (1 + ACCURACY)
+        )
+
+    def take(self, positions: Ints) -> "Bounds":
+        lower, log_lower, delta = (
+            self.lower[positions],
+            self.log_lower[positions],
+            self.delta[positions],
+        )
+        if self.lower is self.upper:  # from the transform: values, not intervals
+            return Bounds(lower, lower, log_lower, log_lower, delta)
+        return Bounds(lower, self.upper[positions], log_lower, self.log_upper[positions], delta)
+
+
+def of_lattice(concepts: ConceptTree, watch: Watch, *, extensional: bool = False) -> Bounds:
+    """By node. The tree must hold every concept, or for extensional stability an upper set."""
+    watch.reserve(64 * len(concepts))
+    sums = moebius.Sums(np.empty((len(concepts), 4)), np.append(0.5 ** np.arange(1075.0), 0.0))
+    rows, is_full = sums.rows, concepts.sizes == concepts.added.universe
+    if extensional:
+        rows[:], rows[:, SIZE] = (1.0, 0.0, UNBOUNDED, 0.0), concepts.sizes
+        for steps in all_steps(concepts, watch, covers_only=False, rising=False):
+            moebius.sweep(sums, steps[:, 1], steps[:, 0])
+        if (
+            len(concepts) and not concepts.counts[-1]
+        ):  # it has no steps; the rest share out its subsets
+            others = np.arange(len(concepts) - 1, dtype=np.int32)
+            pairs = np.column_stack([others, np.full_like(others, len(others))])
+            moebius.sweep(sums, pairs[:, 1], pairs[:, 0])
+        is_certain = rows[:, DELTA] == UNBOUNDED
+    else:
+        # The empty set of objects belongs to the bottom, so no step to the bottom is needed.
+        rows[:, SHARE], rows[:, LOSS] = 1 - sums.halvings.take(concepts.counts, mode="clip"), 1.0
+        rows[:, DELTA] = rows[:, SIZE] = concepts.counts
+        for steps in all_steps(concepts, watch, covers_only=False):
+            moebius.sweep(sums, steps[::-1, 0], steps[::-1, 1])
+        is_certain = is_full
+    rows[is_certain] = (1.0, 1.0, math.inf, 0.0)
+    share, delta = rows[:, SHARE].copy(), rows[:, DELTA].copy()
+    logarithm = _log_stability(share, rows[:, LOSS], delta)
+    return Bounds(share, share, logarithm, logarithm, delta)
+
+
+def of_context(rows: SetList, most: int, watch: Watch) -> Bounds | None:
+    """By position in the whole lattice, unless that has more than so many concepts."""
+    if not has_few_concepts(rows, most, watch):
+        return None
+    concepts = list_concepts(rows, 0, watch, Venue())
+    return of_lattice(concepts, watch).take(packing.falling_order(concepts.counts))
+
+
+def of_concepts(
+    rows: SetList, columns: SetList, intents: SetList, watch: Watch, effort: int | None = None
+) -> Bounds:
+    """In time that is bounded for each concept; by default, less the more concepts there are."""
+    if effort is None:
+        effort = min(max(TOTAL_EFFORT // max(len(intents), 1), LEAST_EFFORT), MOST_EFFORT)
+    context = faces.Context(rows.offsets, rows.members, columns.offsets, columns.members)
+    unsure = np.flatnonzero(intents.sizes < rows.universe)
+    batch = max(
+        1, min(MOST_EFFORT // (effort + len(rows.members)), len(unsure) // (4 * watch.threads))
+    )
+
+    def bound(start: int) -> Floats:
+        part = intents.take(unsure[start : start + batch])
+        results = np.tile([0.0, 1.0, 1.0, math.inf, 0.0], (len(part), 1))
+        faces.bound_stabilities(
+            context, *_scratch(rows), part.offsets, part.members, effort, results
+        )
+        return results
+
+    results = np.tile([1.0, 1.0, 1.0, 1.0, math.inf], (len(intents), 1))
+    results[unsure] = np.concatenate(
+        [results[:0], *watch.map(bound, range(0, len(unsure), batch), "Bounding stability")]
+    )
+    low, high, loss_low, loss_high, delta = results.T
+    values = Bounds(
+        low,
+        high,
+        _log_stability(low, loss_high, delta),
+        _log_stability(high, loss_low, delta),
+        delta.copy(),
+    )
+    margin = np.where(values.exact, 0.0, ROUNDING)
+    return values._replace(
+        lower=low * (1 - margin),
+        upper=np.minimum(high * (1 + margin), 1.0),
+        log_lower=values.log_lower * (1 - margin),
+        log_upper=values.log_upper * (1 + margin),
+    )
+
+
+def _scratch(rows: SetList) -> tuple[faces.Census, faces.Recursion]:
+    attributes, words, depths = rows.universe + 1, len(rows) // 64 + 1, faces.DEPTHS + 1
+    census = faces.Census(np.empty(len(rows) + 1, np.int32), *np.zeros((3, attributes), np.int32))
+    listed, sizes = np.empty((2, (depths + 1) * attributes), np.int32)
+    remaining, seen = np.empty((2, depths * words), np.int64)
+    return census, faces.Recursion(
+        bits=np.empty(attributes * words, np.int64),
+        faces=listed,
+        sizes=sizes,
+        spans=np.empty((depths, 3), np.int64),
+        chances=np.empty((depths, 3)),
+        remaining=remaining,
+        seen=seen,
+        effort=np.empty(1, np.int64),
+    )
+
+
+def _log_stability(share: Floats, loss: Floats, delta: Floats) -> Floats:
+    """From whichever of σ and 1 - σ is the smaller, and so the more accurate."""
+    logarithm = delta - np.log2(loss)
+    small = np.flatnonzero(share < 0.25)
+    logarithm[small] = -np.log1p(-share[small]) / math.log(2)
+    return logarithm

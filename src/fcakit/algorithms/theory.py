@@ -1,0 +1,64 @@
+"""Reasoning with implications alone, without a context."""
+
+import numpy as np
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.implications import Basis
+from fcakit.algorithms.index import Found, Store
+from fcakit.algorithms.watch import Watch
+from fcakit.arrays import Bools, Ints, Sets
+from fcakit.setlist import SetList
+
+
+class Theory:
+    """An empty conclusion stands for a contradiction, from which every attribute follows."""
+
+    def __init__(self, premises: SetList, conclusions: SetList) -> None:
+        # Only the attributes that are mentioned get a bit; the last bit marks a contradiction.
+        self._universe = premises.universe
+        self._used = np.union1d(premises.members, conclusions.members)
+        self._words = packing.words_for(len(self._used) + 1)
+        self._everything = packing.pack(SetList.whole(len(self._used) + 1), self._words)
+        self._premises, gains = self._packed(premises), self._packed(conclusions)
+        packing.words_of(gains)[conclusions.sizes == 0] = packing.words_of(self._everything)
+        self._store = self._stored(self._premises, gains)
+
+    def close(self, sets: SetList) -> tuple[SetList, Bools]:
+        """What each set implies beyond itself; nothing is listed where it is contradictory."""
+        given = self._packed(sets)
+        closed = self._closed(given)
+        is_contradictory = self._is_contradictory(closed)
+        gains = (packing.words_of(closed) ^ packing.words_of(given)) * ~is_contradictory[:, None]
+        return packing.unpack(packing.sets_of(gains), self._used, self._universe), is_contradictory
+
+    def trace(self, start: Ints) -> Ints:
+        """The implications that add something while a set is closed, in the order they fire."""
+        self._store.index.recent[:] = 0  # or the order would depend on earlier calls
+        self._closed(self._packed(SetList.from_lists([start], self._universe)))
+        fired = self._store.index.fired
+        return fired[1 : 1 + fired[0]].copy()
+
+    def canonical(self) -> Basis:
+        """The Duquenne-Guigues basis of what the implications say; counts are 1, or 0 for a contradiction."""
+        store = self._stored(self._premises, self._closed(self._premises))
+        found = store.minimised(np.arange(len(store)))
+        found = found._replace(counts=(~self._is_contradictory(found.gains)).astype(np.int32))
+        return Basis.unpacked(found, self._used, self._universe)
+
+    def _stored(self, premises: Sets, conclusions: Sets) -> Store:
+        store = Store(self._words, Watch())
+        gains = packing.sets_of(packing.words_of(conclusions) & ~packing.words_of(premises))
+        store.extend(Found(premises, gains, np.zeros(len(premises), np.int32)))
+        return store
+
+    def _packed(self, sets: SetList) -> Sets:
+        return packing.pack(sets.restricted(self._used), self._words)
+
+    def _closed(self, sets: Sets) -> Sets:
+        closed = packing.joined([sets])
+        self._store.close(closed, self._everything)
+        return closed
+
+    def _is_contradictory(self, sets: Sets) -> Bools:
+        word, bit = divmod(len(self._used), 64)
+        return (packing.words_of(sets)[:, word] >> bit & 1).astype(bool)

@@ -1,0 +1,152 @@
+"""One worker's memory for the walk, and the running of one task in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fcakit.algorithms import packing
+from fcakit.algorithms.index import Found, Store
+from fcakit.algorithms.plan import Packed, Plan
+from fcakit.algorithms.tasks import Task
+from fcakit.algorithms.watch import Watch
+from fcakit.arrays import Ints
+from fcakit.kernels import walk
+from fcakit.setlist import SetList
+
+# In the kernel's units of work, of which a millisecond holds some 300,000.
+LONGEST_TURN = 20_000_000
+SHORTEST_TURN = 100_000
+LISTING_ROOM = 1 << 18
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    goal: Literal["count", "concepts", "basis"]
+    max_premise: int = packing.MAX_WIDTH
+
+    def tasks(self) -> list[Task]:
+        return [Task(n, ((part.first, part.stop),)) for n, part in enumerate(self.plan.slices)]
+
+
+class Listed(NamedTuple):
+    """Concepts in the order of the walk, each with the ranks that it adds to its parent."""
+
+    depths: Ints
+    counts: Ints
+    added: SetList
+
+
+class Outcome(NamedTuple):
+    leftover: Task | None
+    concepts: int
+    saturations: int
+    work: int
+    found: Found | None
+    listed: Listed | None
+
+
+class Walker:
+    def __init__(self, job: Job, watch: Watch) -> None:
+        self._job = job
+        self._watch = watch
+        self._slice = -1
+        self._tally = np.zeros(walk.BUDGET + 1, np.int64)
+        self._listing = None
+        if job.goal == "concepts":
+            self._listing = walk.Listing(*np.empty((4, LISTING_ROOM), np.int32))
+        self.store: Store | None = None
+        self.learned: dict[
+            int, int
+        ] = {}  # for each batch of implications, by id: where it is stored
+
+    def hurry(self) -> None:
+        """From another thread: ask for the running task back soon, so that it can be shared."""
+        self._tally[walk.BUDGET] = SHORTEST_TURN
+
+    def learn(self, number: int, news: Sequence[Found]) -> Store:
+        """Store those of a slice's batches of implications that this walker has not seen."""
+        self.enter(number)
+        if self.store is None:
+            self.store = Store(self._words, self._watch)
+        for found in news:
+            if id(found) not in self.learned:
+                self.learned[id(found)] = len(self.store)
+                self.store.extend(found)
+        self.store.make_room()
+        return self.store
+
+    def run(
+        self,
+        task: Task,
+        budget: int,
+        news: Sequence[Found] = (),
+        sampler: walk.Sampler | None = None,
+    ) -> Outcome:
+        tally = self._tally
+        tally[:] = 0
+        self.enter(task.slice)
+        tally[walk.BUDGET] = tally[walk.BUDGET] or budget // max(1, self._words // 4)
+        store = self.learn(task.slice, news) if self._job.goal == "basis" else None
+        known = 0 if store is None else len(store)
+        ranges = np.empty((len(self._path.spans) + len(task.ranges), 2), np.int64)
+        ranges[: len(task.ranges)] = task.ranges
+        bounds = walk.Bounds(self._job.plan.min_count, self._job.max_premise)
+        index = None if store is None else store.index
+        left = walk.walk(
+            self._tables,
+            self._path,
+            bounds,
+            ranges,
+            len(task.ranges),
+            tally,
+            index,
+            self._listing,
+            sampler,
+        )
+        concepts, attributes, saturations, work, cramped, _ = tally.tolist()
+        if cramped and not work:  # not even the task's own path fitted
+            self._allocate(2 * self._scale)
+        leftover = Task(task.slice, tuple(map(tuple, ranges[:left].tolist()))) if left else None
+        found = None
+        if store is not None and len(store) > known:
+            found = store.since(known).take(slice(None))
+            self.learned[id(found)] = known
+        return Outcome(
+            leftover, concepts, saturations, work, found, self._listed(concepts, attributes)
+        )
+
+    def _listed(self, concepts: int, attributes: int) -> Listed | None:
+        if self._listing is None:
+            return None
+        depths, counts, ends, added = self._listing
+        plan = self._job.plan
+        ranks = plan.slices[self._slice].ranks.astype(np.int32).take(added[:attributes])
+        offsets = np.concatenate([np.zeros(1, np.int64), ends[:concepts]])
+        return Listed(
+            depths[:concepts].copy(),
+            counts[:concepts].copy(),
+            SetList(offsets, ranks, len(plan.attributes)),
+        )
+
+    def enter(self, number: int) -> None:
+        if number != self._slice:
+            self._slice = number
+            self._packed: Packed = self._job.plan.packed(number)
+            self._words = self._job.plan.words(number)
+            self._allocate(1)
+
+    def _allocate(self, scale: int) -> None:
+        rows, _, top, width = self._packed
+        depths, words = 16 * scale, self._words
+        self._watch.reserve(depths * width * 8 * words)
+        self._scale = scale
+        self._tables = self._packed.tables((3 * len(rows) + 1024) * scale, depths, self._watch)
+        self._path = walk.Path(
+            *(packing.unset_sets(depths, words) for _ in range(4)),
+            derived=packing.unset_sets((depths + 1) * width, words),
+            spans=np.empty((depths, 4), np.int64),
+        )
+        walk.open_root(self._tables, self._path, len(rows), top)

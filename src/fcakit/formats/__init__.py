@@ -1,0 +1,1 @@
+"""File formats, one a module. Readers take text or bytes and return plain data."""

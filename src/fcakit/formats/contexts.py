@@ -1,0 +1,119 @@
+"""Which reader or writer a file needs."""
+
+import dataclasses
+import gzip
+import io
+import os
+import re
+from collections.abc import Callable
+
+import polars as pl
+
+from fcakit.crosstable import CrossTable
+from fcakit.errors import InputError
+from fcakit.files import Location, replacing
+from fcakit.formats import arff, cex, cxt, fimi, grid, itemlists, json_contexts, slf, tabular
+from fcakit.formats.source import Source, ending_of
+from fcakit.names import Names
+from fcakit.scaling.frames import RawTable
+
+MAX_DENSE_CELLS = 4_000_000_000  # for the formats that spell out every blank
+
+_ENDINGS = {
+    ".cxt": "cxt", ".ctx": "cxt", ".cex": "cex", ".slf": "slf", ".dat": "fimi", ".fimi": "fimi",
+    ".json": "json", ".arff": "arff",
+}  # fmt: skip
+_OPENINGS = {
+    "cex": r"\s*<(\?xml|ConceptualSystem)",
+    "cxt": r"\s*B\s*[\r\n](.*\s+)?\d+\s+\d+\s",
+    "slf": r"(?i)\s*\[lattice\]",
+    "json": r'\s*(\[\s*)?\{\s*"',
+    "arff": r"(?i)(\s|%.*\n)*@relation",
+    "fimi": r"(?>[#%@].*\n?|[\d \r]+\n?|\n)*$",
+}
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WRITERS: dict[str, Callable[[CrossTable], bytes]] = {
+    "cxt": cxt.write, "cex": cex.write, "csv": tabular.write, "fimi": fimi.write, "json": json_contexts.write,
+}  # fmt: skip
+
+
+def _grid(source: Source) -> grid.Grid:
+    return (
+        grid.from_workbook(source) if source.data.startswith(_WORKBOOKS) else grid.from_text(source)
+    )
+
+
+def _tabular(source: Source, kind: str | None) -> CrossTable | RawTable:
+    if not source.data.startswith(b"PAR1"):
+        return tabular.read(_grid(source), source.header, kind)
+    try:
+        return RawTable(pl.read_parquet(io.BytesIO(source.data)))
+    except (pl.exceptions.PolarsError, OSError):
+        raise InputError("the Parquet data is damaged or cut short.") from None
+
+
+READERS: dict[str, Callable[[Source], CrossTable | RawTable]] = {
+    "cxt": cxt.read,
+    "cex": cex.read,
+    "slf": slf.read,
+    "fimi": fimi.read,
+    "json": json_contexts.read,
+    "arff": arff.read,
+    "csv": lambda source: _tabular(source, None),
+    "cross-table": lambda source: _tabular(source, "cross-table"),
+    "table": lambda source: _tabular(source, "table"),
+    "baskets": itemlists.read_baskets,
+    "pairs": lambda source: itemlists.read_pairs(_grid(source), source.header),
+}
+
+
+def read_context(source: Source, format: str | None) -> CrossTable | RawTable:
+    if format is not None and format not in READERS:
+        raise InputError(f"the input format must be one of {', '.join(READERS)}; not {format!r}.")
+    return READERS[format or _format_of(source)](source)
+
+
+def write_context(
+    table: CrossTable, path: Location, format: str | None, *, drop_names: bool
+) -> None:
+    """Whatever would not read back the same is refused, which no list of special cases could ensure."""
+    format = format or (_ENDINGS | {".csv": "csv"}).get(ending_of(path))
+    if format not in _WRITERS:
+        raise InputError(
+            f"{path}: contexts are written as .cxt, .cex, .csv, .dat (fimi) or .json. Use such an ending, or --format."
+        )
+    if format in ("cxt", "csv") and len(table.objects) * len(table.attributes) > MAX_DENSE_CELLS:
+        raise InputError(
+            f"{path}: the context has over {MAX_DENSE_CELLS:,} cells, too many for {format}. Use .dat or .json."
+        )
+    if drop_names:
+        table = dataclasses.replace(table, objects=Names("object", len(table.objects)))
+    data = _WRITERS[format](table)
+    try:
+        written = READERS[format](Source(data, encoding="utf-8"))
+        lost = table.difference(written) if isinstance(written, CrossTable) else "this context"
+    except InputError:
+        lost = "this context"
+    if lost is not None:
+        advice = ", or --drop-names to number the objects" if lost.startswith("the object") else ""
+        raise InputError(f"{path}: the {format} format cannot hold {lost}. Use .json{advice}.")
+    with replacing(path) as stream:
+        stream.write(gzip.compress(data) if os.fspath(path).lower().endswith(".gz") else data)
+
+
+def _format_of(source: Source) -> str:
+    """What a file opens with outranks its ending, except that bare numbers could be anything."""
+    if source.data.startswith((*_WORKBOOKS, b"PAR1")):
+        return "csv"
+    opening = source.text[:4096]
+    by_opening = next(
+        (name for name, pattern in _OPENINGS.items() if re.match(pattern, opening)), None
+    )
+    if source.ending in (".csv", ".tsv") or not opening.strip():
+        return _ENDINGS.get(source.ending, "csv")
+    return (
+        (by_opening if by_opening != "fimi" else None)
+        or _ENDINGS.get(source.ending)
+        or by_opening
+        or "csv"
+    )

@@ -1,0 +1,93 @@
+"""Baskets, one a line, and object-attribute pairs."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from fcakit.arrays import Ints
+from fcakit.crosstable import CrossTable
+from fcakit.errors import InputError, at_line
+from fcakit.formats.grid import Grid, records, separator_of
+from fcakit.formats.source import Source
+from fcakit.setlist import SetList
+
+_HEADING = re.compile(
+    r"(?i)(.*[ _])?(t?id|name|object|attribute|item|product|transaction|order|basket|customer|user|tag|feature|property)s?"
+)
+
+
+def read_baskets(source: Source) -> CrossTable:
+    lines, notes = [fields for _, fields in records(source)], []
+    separator = separator_of(source)
+    if lines and all(len(fields) == 1 for fields in lines):  # whole lines in quotes
+        lines = [fields[0].split(separator) for fields in lines]
+    lines = [fields for fields in lines if "".join(fields).strip()]
+    if source.header or (source.header is None and _has_numbered_header(lines)):
+        notes.append("Skipped the first line as a header.")
+        lines = lines[1:]
+    items = (
+        pl.DataFrame({"item": lines}, {"item": pl.List(pl.String)})
+        .with_row_index("basket")
+        .explode("item")
+    )
+    items = items.with_columns(pl.col("item").str.strip_chars()).filter(pl.col("item") != "")
+    members, attributes = _numbered(items["item"])
+    rows = SetList.from_pairs(items["basket"].to_numpy(), members, len(lines), len(attributes))
+    return CrossTable.mended(rows, None, attributes, notes)
+
+
+def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
+    """An object with an empty second field has no attribute there."""
+    if grid.cells.width != 2:
+        raise InputError(
+            f"pairs need two columns, object and attribute, and there are {grid.cells.width}."
+        )
+    cells, notes = grid.cells.select(pl.all().str.strip_chars().fill_null("")), list(grid.notes)
+    has_header = _has_pair_header(cells, int(grid.lines[0])) if header is None else header
+    notes += ["Skipped the first line as a header."] * has_header
+    left, right = cells[int(has_header) :]
+    for row in (left == "").arg_true()[:1]:
+        raise at_line(
+            int(grid.lines[row + has_header]),
+            "the pair has no object. Fill it in, or remove the line.",
+        )
+    (owners, objects), (members, attributes) = _numbered(left), _numbered(right.filter(right != ""))
+    rows = SetList.from_pairs(
+        owners[(right != "").to_numpy()], members, len(objects), len(attributes)
+    )
+    return CrossTable.mended(rows, objects, attributes, notes)
+
+
+def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:
+    """Each name's place among the distinct ones, in order of first appearance."""
+    distinct = names.unique(maintain_order=True)
+    return names.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(
+        np.int32
+    ), distinct.to_list()
+
+
+def _has_numbered_header(lines: list[list[str]]) -> bool:
+    """Such as `0,1,2` or `Item 1,Item 2`, over baskets that have none of these."""
+    if len(lines) < 2 or len(lines[0]) < 2:
+        return False
+    stems, numbers = zip(*(re.split(r"(\d*)$", cell.strip())[:2] for cell in lines[0]), strict=True)
+    counts_up = any(
+        numbers == tuple(map(str, range(start, start + len(numbers)))) for start in (0, 1)
+    )
+    others = {item.strip() for fields in lines[1:1000] for item in fields if item.strip()}
+    return (
+        counts_up
+        and len(set(stems)) == 1
+        and not any(re.fullmatch(re.escape(stems[0]) + r"\d+", item) for item in others)
+    )
+
+
+def _has_pair_header(cells: pl.DataFrame, line: int) -> bool:
+    if any((column[1:] == column[0]).any() for column in cells):
+        return False
+    if any(_HEADING.fullmatch(cell) for cell in cells.row(0)):
+        return True
+    raise at_line(
+        line, "this may be the header or the first pair. Say which with --header or --no-header."
+    )

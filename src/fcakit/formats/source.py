@@ -1,0 +1,56 @@
+"""A file's bytes, and the one place where they become text."""
+
+import functools
+import gzip
+import json
+import re
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from fcakit.errors import InputError, at_line
+from fcakit.files import Location
+
+
+@dataclass(frozen=True)
+class Source:
+    data: bytes
+    ending: str = ""
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+
+    @functools.cached_property
+    def text(self) -> str:
+        try:
+            return self.data.decode(self.encoding or json.detect_encoding(self.data))
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise at_line(
+                line,
+                f"this is not {error.encoding} text. Name its encoding with --encoding, such as latin-1 or cp1252.",
+            ) from None
+        except LookupError:
+            raise InputError(
+                f"--encoding {self.encoding!r} is not known. Try utf-8, latin-1 or cp1252."
+            ) from None
+
+    def lines(self) -> list[str]:
+        lines = re.split(r"\r\n|\r|\n", self.text)
+        return lines[:-1] if not lines[-1] else lines
+
+
+def read_bytes(location: Location) -> tuple[bytes, str]:
+    """The bytes, unzipped, and the ending of the name. "-" is standard input."""
+    data = sys.stdin.buffer.read() if location == "-" else Path(location).read_bytes()
+    try:
+        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data, ending_of(location)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("the gzip data is damaged or cut short.") from None
+
+
+def ending_of(location: Location) -> str:
+    return Path(Path(location).name.lower().removesuffix(".gz")).suffix

@@ -1,0 +1,1 @@
+"""Conceptual scaling: from the columns of a raw table to attributes."""

@@ -1,0 +1,192 @@
+"""Choosing a scale for a column, and its levels."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from fcakit.errors import InputError
+from fcakit.scaling.fitted import FittedScale, parse_levels
+from fcakit.scaling.frames import RawTable
+from fcakit.scaling.scales import Scale
+from fcakit.scaling.values import BLANKS, CROSSES, Column, as_dates, as_numbers, as_texts, as_truths
+
+MOST_CATEGORIES = 200  # unless asked for
+FEW_NUMBERS = 5  # so few distinct numbers are categories
+MOSTLY = 0.8
+MOST_CROSSES = 2_000_000_000
+_ROW_NUMBERS = re.compile(r"(?i:id|index|nr?o?\.?|#|row|unnamed: 0|.*[ _]id)|.*[a-z]I[dD]")
+
+
+def reading_of(column: Column, table: RawTable, wanted: Scale | None) -> str:
+    """Whether the values are to be read as text, number, date or truth."""
+    values, kind = column.values, wanted and wanted.kind
+    if kind in ("ignore", "labels") or (kind == "nominal" and values.dtype == pl.String):
+        return "text"
+    if kind == "boolean" or (kind is None and _is_boolean(values)):
+        return "truth"
+    if values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime):
+        return "number" if values.dtype.is_numeric() else "date"
+    if values.dtype != pl.String or (table.lines is None and kind is None):
+        return "text"
+    numbers = as_numbers(values, table.decimal, column.name)
+    if numbers.count() == values.count() > 0 or (
+        numbers.n_unique() > 2 * FEW_NUMBERS
+        and numbers.count() > MOSTLY * values.count()
+        and not values.str.contains(r"^0\d").any()
+    ):
+        return "number"
+    return "text" if as_dates(values, column.name) is None else "date"
+
+
+def read_as(column: Column, reading: str, table: RawTable) -> Column:
+    """A value that cannot be read so is an error, never a silent gap."""
+    values = column.values
+    if reading == "truth":
+        typed = as_truths(values, CROSSES, BLANKS)
+        # In a column of crosses alone, a blank says no; it is not a gap.
+        if values.dtype == pl.String and values.drop_nulls().str.contains("^[xX×✓✔]$").all():
+            typed = typed.fill_null(False)
+    elif reading == "text":
+        typed = as_texts(values)
+    elif values.dtype == pl.String:
+        dates = (
+            as_dates(values, column.name)
+            if reading == "date"
+            else as_numbers(values, table.decimal, column.name)
+        )
+        typed = values.clear(len(values)) if dates is None else dates
+    else:
+        typed = values
+    if reading == "date":
+        typed = (
+            typed.cast(pl.Datetime("us"))
+            if typed.dtype != pl.Datetime
+            else typed.dt.replace_time_zone(None).dt.cast_time_unit("us")
+        )
+    if (stray := values.is_not_null() & typed.is_null()).any():
+        row = column.first_row(stray)
+        noun = {"truth": "true or false", "number": "a number", "date": "a date"}[reading]
+        raise InputError(
+            f"{table.place(row)}: {values[int(column.codes[row])]!r} in column {column.name!r} is not {noun}. "
+            f"Correct it, name it with --missing, or pass --scale '{column.name}=nominal'."
+        )
+    return column._replace(values=typed)
+
+
+def is_label(column: Column, reading: str, *, is_first: bool) -> bool:
+    """Whether the column names its rows: by unique text, or by numbers under a heading like `id`."""
+    if reading != "text" and not (
+        reading == "number" and is_first and _ROW_NUMBERS.fullmatch(column.name)
+    ):
+        return False
+    rows = len(column.codes)
+    return rows > 1 and column.values.count() == rows == column.values.drop_nulls().n_unique()
+
+
+def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | None) -> FittedScale:
+    """`order` is that of an ordered categorical column."""
+    name, distinct = column.name, column.values.drop_nulls().unique().sort()
+    scale = wanted or _default(distinct, reading, len(column.codes))
+    if isinstance(scale, str):
+        return FittedScale(name, "ignore", reason=scale)
+    if scale.kind == "boolean":
+        return FittedScale(name, "boolean", reading)
+    if scale.kind == "nominal":
+        present = as_texts(distinct).to_list()
+        levels = tuple(level for level in order if level in present) if order else tuple(present)
+    elif reading == "text":
+        levels = tuple(map(str, scale.values or order or ()))
+        _check_order(name, scale, levels, distinct.to_list())
+    elif scale.values is not None:
+        levels = _given_levels(name, scale, reading)
+    else:
+        levels = tuple(
+            as_texts(
+                _quantiles(column, distinct, scale.count) if scale.kind == "bins" else distinct
+            )
+        )
+    if scale.kind == "bins" and not levels:
+        return fit(column, reading, Scale("nominal"), order)
+    if scale.kind.endswith("ordinal") and len(levels) * len(column.codes) > MOST_CROSSES:
+        raise InputError(
+            f"Column {name!r} has {len(levels):,} values, too many for an {scale.kind} scale. List thresholds, or use bins."
+        )
+    return FittedScale(
+        name, scale.kind, reading, levels, reason="" if levels else "it has no values"
+    )
+
+
+def _is_boolean(values: pl.Series) -> bool:
+    if values.dtype != pl.String and not values.dtype.is_numeric():
+        return False
+    present = values.drop_nulls()
+    return (
+        len(present) > 0
+        and not as_truths(present.head(20)).has_nulls()
+        and not as_truths(present.unique()).has_nulls()
+    )
+
+
+def _default(distinct: pl.Series, reading: str, rows: int) -> Scale | str:
+    """A scale, or the reason to leave the column out."""
+    if reading == "truth":
+        return Scale("boolean")
+    if reading != "text":
+        return Scale("bins" if len(distinct) > FEW_NUMBERS else "nominal")
+    if len(distinct) > MOST_CATEGORIES or len(distinct) == rows > 4 * FEW_NUMBERS:
+        return f"it has {len(distinct):,} different values; ask for the nominal scale to keep them"
+    return Scale("nominal")
+
+
+def _check_order(name: str, scale: Scale, levels: tuple[str, ...], present: list[str]) -> None:
+    if scale.kind == "bins":
+        raise InputError(
+            f"Column {name!r} holds text such as {next(iter(present), '')!r}, and bins need numbers or dates."
+        )
+    for value in sorted(set(present) - set(levels))[:1]:
+        raise InputError(
+            f"Column {name!r} holds the text {value!r}. List all its values in order, as in '{name}={scale.kind}:low,mid,high'."
+        )
+    if len(set(levels)) < len(levels):
+        raise InputError(f"The order given for column {name!r} repeats a value.")
+
+
+def _given_levels(name: str, scale: Scale, reading: str) -> tuple[str, ...]:
+    try:
+        levels = parse_levels(tuple(map(str, scale.values or ())), reading)
+    except ValueError:
+        raise InputError(
+            f"Column {name!r} needs {reading}s as cut points, not {scale.values}."
+        ) from None
+    return tuple(as_texts(levels.unique().sort()))
+
+
+def _quantiles(column: Column, distinct: pl.Series, count: int) -> pl.Series:
+    """Cut points that are values of the column, so no bin is empty; rounded where that moves few rows."""
+    points = distinct.to_physical().to_numpy()
+    cells = np.sort(column.values.gather(column.codes).drop_nulls().to_physical().to_numpy())
+    if len(points) < 2:
+        return distinct.clear()
+    places = np.unique(
+        np.maximum(np.searchsorted(points, cells[np.arange(1, count) * len(cells) // count]), 1)
+    )
+    cuts = distinct.gather(places)
+    roundings = (
+        [cuts.dt.truncate("1d")]
+        if cuts.dtype == pl.Datetime
+        else [
+            cuts.round_sig_figs(digits)
+            for digits in (3, 4, 6)
+            if cuts.dtype.is_float() and not (cuts == cuts.round()).all()
+        ]
+    )
+    exact = np.searchsorted(cells, points[places])
+    for rounded in roundings:
+        moved = np.searchsorted(cells, rounded.to_physical().to_numpy())
+        if (
+            np.all(np.diff(moved, prepend=0, append=len(cells)) > 0)
+            and np.abs(moved - exact).max() <= len(cells) // 100
+        ):
+            return rounded
+    return cuts

@@ -1,0 +1,65 @@
+"""Raw tables, whichever library or file they come from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fcakit.arrays import Ints
+from fcakit.errors import InputError, optional
+from fcakit.names import Names
+
+
+@dataclass(frozen=True)
+class RawTable:
+    frame: pl.DataFrame
+    labels: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+    lines: Ints | None = None  # for a file of text, each row's line; types are then inferred
+    decimal: str | None = "."  # what a comma or point means where both readings fit; None: unknown
+
+    def place(self, row: int) -> str:
+        return f"row {row}" if self.lines is None else f"line {self.lines[row]}"
+
+
+def raw_table(table: Any) -> RawTable:
+    return RawTable(*as_polars(table))
+
+
+def as_polars(table: Any) -> tuple[pl.DataFrame, list[str] | None]:
+    """The table, and the labels of a pandas index that is more than the positions."""
+    if isinstance(table, pl.DataFrame):
+        return table, None
+    import narwhals
+
+    Names("column", getattr(table, "column_names", None) or getattr(table, "columns", ()))
+    try:
+        frame = narwhals.from_native(table, eager_only=True)
+    except TypeError:
+        raise InputError(
+            f"A pandas, Polars or Arrow table is needed, not {type(table).__name__}."
+        ) from None
+    index = narwhals.maybe_get_index(frame)
+    if index is None:
+        return frame.to_polars(), None
+    optional("pyarrow", "pandas")
+    columns = {str(name): _from_pandas(column) for name, column in table.items()}
+    is_plain = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    return pl.DataFrame(columns), None if is_plain else list(map(str, index))
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    if column.dtype == "category" and column.cat.ordered:
+        order = pl.Enum(list(map(str, column.cat.categories)))
+        return _as_text(column).cast(order)
+    try:
+        return pl.from_pandas(column)  # type: ignore[no-any-return]
+    except (TypeError, ValueError):  # values of several types
+        return _as_text(column)
+
+
+def _as_text(column: Any) -> pl.Series:
+    return pl.Series(list(map(str, column)), dtype=pl.String).scatter(
+        column.isna().to_numpy().nonzero()[0], None
+    )

@@ -1,0 +1,175 @@
+"""From a raw table to a cross table."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+
+from fcakit.arrays import Ints
+from fcakit.crosstable import CrossTable, Gaps
+from fcakit.errors import InputError
+from fcakit.names import listed, plural, some, unknown
+from fcakit.scaling import fitting
+from fcakit.scaling.fitted import FittedScale, Scaling
+from fcakit.scaling.frames import RawTable
+from fcakit.scaling.scales import Scale
+from fcakit.scaling.values import ALWAYS_MISSING, MAYBE_MISSING, Column, as_texts
+from fcakit.setlist import SetList, offsets_of
+
+Scales = Mapping[str, Scale | str] | Scaling | None
+
+
+def scale_table(
+    table: RawTable, scales: Scales, missing: Sequence[str] | None, keep_missing: bool
+) -> tuple[CrossTable, Scaling]:
+    for name in scales or ():
+        is_needed = not isinstance(scales, Scaling) or scales[name].attributes
+        if is_needed and str(name) not in table.frame.columns:
+            raise unknown("column", str(name), table.frame.columns)
+    with ThreadPoolExecutor() as pool:
+        columns = list(
+            pool.map(lambda cells: Column.of(cells, trim=table.lines is not None), table.frame)
+        )
+    if isinstance(scales, Scaling):
+        named = {column.name: column.without(scales.markers) for column in columns}
+        markers = scales.markers
+        fitted = [
+            _reapply(scale, named[name], table) for name, scale in scales.items() if name in named
+        ]
+    else:
+        wanted = {
+            str(name): scale if isinstance(scale, Scale) else Scale.parse(str(scale))
+            for name, scale in (scales or {}).items()
+        }
+        markers = _markers(columns, table) if missing is None else ("", *listed(missing))
+        fitted = _fit_all([column.without(markers) for column in columns], table, wanted)
+        fitted = [
+            (dataclasses.replace(scale, keeps_missing=keep_missing and scale.missing > 0), column)
+            for scale, column in fitted
+        ]
+    scaling = Scaling([scale for scale, _ in fitted], markers)
+    return _crosses(table, fitted, scaling), scaling
+
+
+def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
+    """The texts that mean no value in this table."""
+    markers = set(ALWAYS_MISSING if table.lines is not None else ("", "nan", "NaN"))
+    for column in columns if table.lines is not None else ():
+        if (found := set(column.values.filter(column.values.is_in(MAYBE_MISSING)))) - markers:
+            rest = column.without([*ALWAYS_MISSING, *MAYBE_MISSING])
+            if rest.values.count() and fitting.reading_of(rest, table, None) != "text":
+                markers |= found
+    return tuple(sorted(markers))
+
+
+def _fit_all(
+    columns: list[Column], table: RawTable, wanted: dict[str, Scale]
+) -> list[tuple[FittedScale, Column]]:
+    has_labels = table.labels is not None or any(
+        scale.kind == "labels" for scale in wanted.values()
+    )
+    fitted = []
+    for column in columns:
+        name, scale, dtype = column.name, wanted.get(column.name), table.frame.schema[column.name]
+        if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+            fitted.append(
+                (FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column)
+            )
+            continue
+        reading = fitting.reading_of(column, table, scale)
+        if (
+            scale is None
+            and not has_labels
+            and len(columns) > 1
+            and fitting.is_label(column, reading, is_first=not fitted)
+        ):
+            scale, has_labels = Scale("labels"), True
+        if scale is not None and scale.kind in ("labels", "ignore"):
+            fitted.append((FittedScale(name, scale.kind, reason="as asked"), column))
+            continue
+        column = fitting.read_as(column, reading, table)
+        order = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else None
+        fitted.append((_counting_gaps(fitting.fit(column, reading, scale, order), column), column))
+    return fitted
+
+
+def _reapply(scale: FittedScale, column: Column, table: RawTable) -> tuple[FittedScale, Column]:
+    if not scale.attributes:
+        return scale, column
+    column = fitting.read_as(column, scale.reading, table)
+    if scale.kind == "nominal" or (scale.reading == "text" and scale.levels):
+        new = sorted(set(as_texts(column.values.drop_nulls().unique())) - set(scale.levels))
+        if new and scale.kind != "nominal":
+            raise InputError(
+                f"Column {column.name!r} holds {some(new)}, which its {scale.kind} scale does not order."
+            )
+        if new:
+            table.notes.append(
+                f"In column {column.name!r}, {some(new)} got no attribute: the scaling does not have it."
+            )
+    return _counting_gaps(scale, column), column
+
+
+def _counting_gaps(scale: FittedScale, column: Column) -> FittedScale:
+    return dataclasses.replace(scale, missing=len(_gaps(column)) if scale.attributes else 0)
+
+
+def _gaps(column: Column) -> Ints:
+    return np.flatnonzero(column.values.is_null().to_numpy().take(column.codes))
+
+
+def _crosses(
+    table: RawTable, fitted: list[tuple[FittedScale, Column]], scaling: Scaling
+) -> CrossTable:
+    labels = next(
+        (
+            as_texts(column.values).gather(column.codes).fill_null("").to_list()
+            for scale, column in fitted
+            if scale.kind == "labels"
+        ),
+        table.labels,
+    )
+    used = [(scale, column) for scale, column in fitted if scale.attributes]
+    names = [name for scale, _ in used for name in scale.attributes]
+    widths = np.array([len(scale.attributes) for scale, _ in used], np.int64)
+    firsts, sizes = np.empty((2, len(used), table.frame.height), np.int32)
+    for place, ((scale, column), start) in enumerate(
+        zip(used, offsets_of(widths).tolist(), strict=False)
+    ):
+        first, stop = scale.ranges(column.values)
+        np.take(first + start, column.codes, out=firsts[place], mode="clip")
+        np.take(stop - first, column.codes, out=sizes[place], mode="clip")
+    rows = SetList.from_sizes(sizes.sum(axis=0), _runs(firsts.T, sizes.T), len(names))
+    crosses = CrossTable.mended(rows, labels, names, table.notes + _notes(scaling))
+    if not any(scale.missing for scale, _ in used):
+        return crosses
+    gaps = [_gaps(column) if scale.missing else np.zeros(0, np.int64) for scale, column in used]
+    objects = SetList.from_sizes(np.array(list(map(len, gaps))), np.concatenate(gaps), len(rows))
+    return dataclasses.replace(crosses, gaps=Gaps(objects, np.repeat(np.arange(len(used)), widths)))
+
+
+def _runs(firsts: Ints, sizes: Ints) -> Ints:
+    """The numbers of all runs, one after another."""
+    if sizes.max(initial=0) <= 1:
+        return firsts[sizes > 0]
+    offsets = offsets_of(sizes.ravel())
+    return np.repeat(firsts.ravel() - offsets[:-1], sizes.ravel()) + np.arange(offsets[-1])
+
+
+def _notes(scaling: Scaling) -> list[str]:
+    left_out = [
+        scale for scale in scaling.values() if scale.kind != "labels" and not scale.attributes
+    ]
+    notes = [
+        f"Left out column {scale.column!r}: {scale.reason}."
+        for scale in left_out
+        if scale.reason != "as asked"
+    ]
+    if missing := sum(scale.missing for scale in scaling.values()):
+        words = [marker for marker in scaling.markers if marker not in ALWAYS_MISSING]
+        notes.append(
+            f"{plural(missing, 'value')} missing" + (f", counting {some(words)}." if words else ".")
+        )
+    return notes

@@ -1,0 +1,158 @@
+"""What the cells of a column mean. A column is held as its distinct values and a code a row."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fcakit.arrays import Ints
+from fcakit.errors import InputError
+
+ALWAYS_MISSING = ("", "?", "nan", "NaN")
+# These may also be names, as NA is Namibia's. They mean no value only where they stand among numbers.
+MAYBE_MISSING = (
+    "NA",
+    "N/A",
+    "n/a",
+    "na",
+    "#N/A",
+    "null",
+    "NULL",
+    "Null",
+    "None",
+    "<NA>",
+    "NaT",
+    "-",
+    ".",
+)
+TRUE_WORDS = ("1", "1.0", "x", "×", "✓", "✔", "true", "yes", "vrai", "oui", "wahr", "ja")
+FALSE_WORDS = ("0", "0.0", "false", "no", "faux", "non", "falsch", "nein")
+CROSSES, BLANKS = (*TRUE_WORDS, "t", "v", "y"), (*FALSE_WORDS, "f", "n", "", ".", "-")
+
+_CODE = r"^[+-]?0\d"  # as in 007
+_NUMBER_FORMS = {
+    ".": (r"^[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?([eE][+-]?\d+)?$", ","),
+    ",": (r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d+)?([eE][+-]?\d+)?$", "."),
+}
+_TIMES = ("", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M")
+_DAYS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%b %d, %Y",
+    "%d %B %Y",
+    "%B %d, %Y",
+)
+_SAMPLE = 50
+
+
+class Column(NamedTuple):
+    name: str
+    values: pl.Series  # null is a missing value; two entries may be equal after trimming
+    codes: Ints
+
+    @classmethod
+    def of(cls, cells: pl.Series, *, trim: bool) -> "Column":
+        if cells.dtype.is_numeric() or cells.dtype.is_temporal():
+            values = (
+                cells.cast(pl.Float64).fill_nan(None)
+                if cells.dtype.is_float() or cells.dtype.is_decimal()
+                else cells
+            )
+            if cells.dtype == pl.Float32:  # or 0.1 would become 0.10000000149
+                values = values.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+            return cls(cells.name, values, np.arange(len(cells), dtype=np.int32))
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+            return cls(cells.name, cells, np.arange(len(cells), dtype=np.int32))
+        coded = cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+        present = coded.drop_nulls().unique()
+        known = present.to_physical().to_numpy()
+        texts = pl.repeat(None, int(known.max(initial=0)) + 2, dtype=pl.String, eager=True).scatter(
+            known, present.cast(pl.String)
+        )
+        codes = coded.to_physical().fill_null(len(texts) - 1).to_numpy().view(np.int32)
+        return cls(cells.name, texts.str.strip_chars() if trim else texts, codes)
+
+    def without(self, markers: Collection[str]) -> "Column":
+        if self.values.dtype != pl.String:
+            return self
+        marked = np.flatnonzero(self.values.is_in(list(markers)).fill_null(False).to_numpy())
+        return self._replace(values=self.values.clone().scatter(marked, None))
+
+    def first_row(self, flagged: pl.Series) -> int:
+        return int(np.argmax(flagged.fill_null(False).to_numpy()[self.codes]))
+
+
+def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
+    """Null where a text is no number, under the reading that fits the most."""
+    plain = texts.cast(pl.Float64, strict=False)
+    if texts.str.contains(",", literal=True).any():
+        readings = {
+            mark: texts.str.extract(form, 0)
+            .str.replace_all(grouping, "", literal=True)
+            .str.replace(",", ".", literal=True)
+            .cast(pl.Float64, strict=False)
+            for mark, (form, grouping) in _NUMBER_FORMS.items()
+        }
+        point, comma = readings.values()
+        if point.null_count() != comma.null_count() or not point.count():
+            plain = min(point, comma, key=pl.Series.null_count)
+        elif decimal is None:
+            example = texts.filter(texts.str.contains(",", literal=True))[0]
+            raise InputError(
+                f"In column {name!r}, the comma of {example!r} may mark decimals or thousands. Say which with --decimal."
+            )
+        else:
+            plain = readings[decimal]
+    is_code = texts.str.contains(_CODE) | plain.is_nan()
+    return plain.scatter(np.flatnonzero(is_code.fill_null(False).to_numpy()), None)
+
+
+def as_dates(texts: pl.Series, name: str) -> pl.Series | None:
+    """Dates, if every text is one."""
+    present = texts.drop_nulls()
+    if not len(present) or not present.head(_SAMPLE).str.contains(r"\d{4}").all():
+        return None
+    forms = [day + time for day in _DAYS for time in _TIMES] + ["%Y-%m-%dT%H:%M:%S%.f%#z"]
+    likely = (
+        form
+        for form in forms
+        if not present.head(_SAMPLE).str.to_datetime(form, strict=False).has_nulls()
+    )
+    readings = [texts.str.to_datetime(form, strict=False, time_unit="us") for form in likely]
+    readings = [dates for dates in readings if dates.count() == len(present)]
+    if any(not dates.equals(readings[0]) for dates in readings[1:]):
+        raise InputError(
+            f"In column {name!r}, {present[0]!r} may start with the day or the month. "
+            f"Write dates as 2024-02-01, or pass --scale '{name}=ignore' or '{name}=nominal'."
+        )
+    return readings[0] if readings else None
+
+
+def as_truths(
+    values: pl.Series, true: Collection[str] = TRUE_WORDS, false: Collection[str] = FALSE_WORDS
+) -> pl.Series:
+    """Null where a value is neither true nor false."""
+    meanings = dict.fromkeys(true, True) | dict.fromkeys(false, False)
+    return (
+        values.cast(pl.String)
+        .str.to_lowercase()
+        .replace_strict(meanings, default=None, return_dtype=pl.Boolean)
+    )
+
+
+def as_texts(values: pl.Series) -> pl.Series:
+    """As a person would write them: 3 for 3.0, and a date without midnight."""
+    texts = values.dt.to_string() if values.dtype.is_temporal() else values.cast(pl.String)
+    if values.dtype.is_float():
+        return texts.str.strip_suffix(".0")
+    if values.dtype.is_temporal():
+        return texts.str.replace(r"\.0+$", "").str.strip_suffix(" 00:00:00")
+    return texts

@@ -1,0 +1,65 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+import fcakit as fca
+from fcakit.cli.groups import Input
+from fcakit.cli.output import CUT_SHORT, Output, check_target, tell
+from fcakit.cli.validate import load_implications
+from fcakit.errors import InputError
+from fcakit.views.text import printable
+
+
+def explore(
+    source: Input,
+    output: Output,
+    state: Annotated[
+        Path | None, Option(help="Where answers are saved; by default FILE.exploration.json.")
+    ] = None,
+    background: Annotated[str | None, Option(help="A file of implications known to hold.")] = None,
+) -> None:
+    """Ask you about each open implication, until the examples and the rules say it all."""
+    if source.file == "-":
+        raise InputError("explore reads your answers from standard input, so it needs a file.")
+    path = state or Path(f"{source.file}.exploration.json")
+    check_target(path, source.file)
+    output.check(source.file, str(path))
+    exploration = fca.Exploration(
+        source.read(), None if background is None else load_implications(background), path
+    )
+    tell(f"Answers are saved in {path}. Accepted so far: {len(exploration.accepted)}.")
+    try:
+        while exploration.question is not None:
+            _ask(exploration, exploration.question)
+    except EOFError:
+        tell("Stopped before the end. Run the same command to go on.")
+        raise Exit(CUT_SHORT) from None
+    tell(f"Finished. The objects, counterexamples included, are in {path}.")
+    output.write(exploration.accepted)
+
+
+def _ask(exploration: "fca.Exploration", question: "fca.Implication") -> None:
+    from fcakit.formats.typed_rules import split_names
+
+    print(f"\n{printable(str(question))}", file=sys.stderr)
+    reply = _prompt("Is this always true? [y]es, [n]o, [q]uit: ").lower()
+    if reply in ("q", "quit"):
+        raise EOFError
+    if reply in ("y", "yes"):
+        exploration.accept()
+    elif reply in ("n", "no"):
+        name = _prompt("Name of a counterexample: ")
+        print(
+            printable(f"Attributes: {', '.join(exploration.context.attributes)}"), file=sys.stderr
+        )
+        try:
+            exploration.refute(name, split_names(_prompt("All that it has, parted by commas: ")))
+        except InputError as error:
+            tell(str(error))
+
+
+def _prompt(question: str) -> str:
+    print(question, end="", file=sys.stderr, flush=True)
+    return input().strip()

@@ -1,0 +1,85 @@
+"""Knowing the size of a job before starting it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fcakit.algorithms import estimation
+from fcakit.algorithms.concepts import extremes
+from fcakit.algorithms.plan import prepare
+from fcakit.algorithms.watch import Watch
+from fcakit.setlist import SetList
+
+SECONDS = 0.6
+SECONDS_A_THRESHOLD = 0.08
+THRESHOLDS_TRIED = 9
+SPREAD = 4  # standard errors each way; generous, since the samples have a heavy tail
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """From a sample of the search tree; for a small context, from all of it."""
+
+    concepts: int
+    low: int
+    high: int
+    seconds: float
+    """To count the concepts on the threads given. The basis and the lattice take longer."""
+    exact: bool
+    suggested_min_count: int | None = None
+    """A threshold that should meet the budget; `None` without a budget, or if it is met already."""
+    suggested_min_support: float | None = None
+
+    def __str__(self) -> str:
+        size = (
+            f"{self.concepts:,} concepts"
+            if self.exact
+            else f"About {self.concepts:,} concepts ({self.low:,} to {self.high:,})"
+        )
+        advice = (
+            f" For the budget, try --min-count {self.suggested_min_count} (support {self.suggested_min_support:.4g})."
+            if self.suggested_min_count
+            else ""
+        )
+        return f"{size}; counting them takes about {self.seconds:.2g} s.{advice}"
+
+
+def estimate(
+    rows: SetList, min_count: int, seconds: float | None, concepts: int | None, watch: Watch
+) -> Estimate:
+    def fits(samples: estimation.Samples) -> bool:
+        in_time = seconds is None or samples.seconds.mean() / watch.threads <= seconds
+        return bool(in_time and (concepts is None or samples.concepts.mean() < concepts))
+
+    samples = estimation.sample(prepare(rows, max(min_count, 1)), SECONDS, watch)
+    values, is_exact = samples.concepts + extremes(rows, min_count), len(samples.concepts) == 1
+    mean = float(values.mean())
+    factor = (
+        1.0
+        if is_exact
+        else 1.05 + SPREAD * float(values.std()) / math.sqrt(len(values)) / max(mean, 1)
+    )
+    low, middle, high = (
+        round(value if is_exact else float(f"{value:.2g}"))
+        for value in (mean / factor, mean, mean * factor)
+    )
+    suggestion = None
+    if not fits(samples):
+        too_low, suggestion = max(min_count, 1), len(rows)
+        for _ in range(THRESHOLDS_TRIED):
+            trial = round(math.sqrt(too_low * suggestion))
+            if trial in (too_low, suggestion):
+                break
+            is_enough = fits(estimation.sample(prepare(rows, trial), SECONDS_A_THRESHOLD, watch))
+            too_low, suggestion = (too_low, trial) if is_enough else (trial, suggestion)
+    time = float(np.mean(samples.seconds)) / watch.threads
+    return Estimate(
+        middle,
+        low,
+        high,
+        time,
+        is_exact,
+        suggestion,
+        suggestion / len(rows) if suggestion else None,
+    )

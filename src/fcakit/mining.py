@@ -1,0 +1,151 @@
+"""From a context's options to the driver of the chosen method, and from its arrays to a result."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fcakit.algorithms import basis, concepts, covers, next_closure, packing
+from fcakit.algorithms.concepts import ConceptTree
+from fcakit.algorithms.execution import Venue
+from fcakit.algorithms.implications import Basis
+from fcakit.algorithms.levelwise import Edges, Levelwise
+from fcakit.algorithms.plan import ranking
+from fcakit.algorithms.watch import Watch, salvaging
+from fcakit.concepts import Concepts, Family
+from fcakit.errors import InputError, LimitError
+from fcakit.implications import Implications
+from fcakit.lattice import Lattice
+from fcakit.origin import Origin
+from fcakit.results import Result
+from fcakit.rules import Between, Rules
+from fcakit.setlist import SetList
+
+FILTERED_TREE = "A spanning tree filtered by confidence does not determine every confident rule; the basis of covers does."
+
+
+class Level(NamedTuple):
+    """What the level-wise method finds among the sets of one size."""
+
+    size: int
+    implications: Implications
+    """Those of the canonical basis whose premise has this size."""
+    rules: Rules
+    """Those of the Luxenburger tree that have this many attributes on their two sides."""
+
+
+def implications(
+    origin: Origin, min_count: int, max_premise: int, method: str, watch: Watch, venue: Venue
+) -> Implications:
+    rows = origin.data().rows
+    with _handing_over(lambda found: Implications.of_basis(origin, found)):
+        if method == "auto":
+            found = basis.canonical_basis(rows, min_count, max_premise, watch, venue)
+        elif venue.executor is not None or venue.checkpoint is not None:
+            raise InputError(f'Checkpoints and clusters need method="auto", not {method!r}.')
+        elif method == "next-closure":
+            found = next_closure.canonical_basis(rows, min_count, max_premise, watch)
+        else:
+            parts: list[Basis] = []
+            with salvaging(lambda: _joined(rows, parts)):
+                for level in Levelwise(
+                    rows, min_count, max_premise, watch, with_tree=False
+                ).levels():
+                    parts.append(level.basis)  # noqa: PERF401 (what is appended must survive an error)
+            found = _joined(rows, parts)
+    return Implications.of_basis(origin, found)
+
+
+def levels(origin: Origin, min_count: int, watch: Watch) -> Iterator[Level]:
+    rows = origin.data().rows
+    for size, found, edges in Levelwise(
+        rows, min_count, packing.MAX_WIDTH, watch, with_tree=True
+    ).levels():
+        if len(found.counts) or len(edges.counts) or found.saturations:
+            yield Level(
+                size,
+                Implications.of_basis(origin, _joined(rows, [found])),
+                _tree_rules(origin, [edges]),
+            )
+
+
+def all_concepts(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> Concepts:
+    return Concepts.of_tree(origin.data(), _tree(origin, min_count, watch, venue), min_count)
+
+
+def lattice(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> Lattice:
+    tree = _tree(origin, min_count, watch, venue)
+    with _handing_over(lambda _: Concepts.of_tree(origin.data(), tree, None)):
+        order = covers.lattice_order(tree, watch)
+    return Lattice(Family(origin.data(), tree, order.nodes, min_count), order)
+
+
+def rules(
+    origin: Origin,
+    min_count: int,
+    min_confidence: float,
+    kind: str,
+    method: str,
+    watch: Watch,
+    venue: Venue,
+) -> Rules:
+    rows = origin.data().rows
+
+    def confident(found: Rules) -> Rules:
+        kept = found[found.measure("confidence") >= min_confidence] if min_confidence else found
+        return kept.marked_incomplete(FILTERED_TREE) if kind == "tree" and min_confidence else kept
+
+    edges: list[Edges] = []
+    with _handing_over(lambda _: confident(_tree_rules(origin, edges))):
+        if method == "levelwise":
+            for level in Levelwise(
+                rows, min_count, packing.MAX_WIDTH, watch, with_tree=True
+            ).levels():
+                edges.append(level.edges)  # noqa: PERF401
+            return confident(_tree_rules(origin, edges))
+        tree = concepts.list_concepts(rows, min_count, watch, venue)
+        order = covers.lattice_order(tree, watch)
+    if kind == "tree":
+        return confident(
+            Rules(origin, Between(rows, tree, covers.spanning_tree(tree, order), order.nodes[1:]))
+        )
+    uppers, lowers = covers.confident_covers(tree, order, min_confidence)
+    return Rules(origin, Between(rows, tree, uppers, lowers))
+
+
+def _tree(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> ConceptTree:
+    with _handing_over(lambda tree: Concepts.of_tree(origin.data(), tree, None)):
+        return concepts.list_concepts(origin.data().rows, min_count, watch, venue)
+
+
+def _joined(rows: SetList, parts: Sequence[Basis]) -> Basis:
+    saturations = sum(part.saturations for part in parts)
+    return (
+        Basis.join(parts, rows.universe)
+        ._replace(saturations=saturations)
+        .standardised(ranking(rows))
+    )
+
+
+def _tree_rules(origin: Origin, edges: Sequence[Edges]) -> Rules:
+    rows, none = origin.data().rows, np.zeros(0, np.int32)
+    intents = SetList.concatenate(
+        [*(each.intents for each in edges), *(each.parents for each in edges)], rows.universe
+    )
+    counts = np.concatenate(
+        [none, *(each.counts for each in edges), *(each.parent_counts for each in edges)]
+    )
+    length = len(counts) // 2
+    lowers = concepts.standard_order(rows, intents.part(0, length), counts[:length])
+    return Rules(origin, Between(rows, ConceptTree.flat(intents, counts), lowers + length, lowers))
+
+
+@contextlib.contextmanager
+def _handing_over(as_result: Callable[[Any], Result[Any]]) -> Iterator[None]:
+    """Turn what a driver salvaged into a result that says it is incomplete."""
+    try:
+        yield
+    except LimitError as error:
+        error.partial = as_result(error.partial).marked_incomplete(str(error))
+        raise

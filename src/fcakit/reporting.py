@@ -1,0 +1,134 @@
+"""One offline page about a context, for a reader who does not know the field."""
+
+import itertools
+import math
+from importlib import resources
+from typing import Any, Unpack
+
+import numpy as np
+
+from fcakit.algorithms.concepts import has_few_concepts
+from fcakit.context import Context
+from fcakit.drawing import Diagram, draw_context
+from fcakit.errors import optional
+from fcakit.files import Location, replacing
+from fcakit.names import NameSets
+from fcakit.options import Limits, least_count, watching
+from fcakit.results import Result
+
+MOST_CONCEPTS = 3000  # decides the support threshold, if none is given
+MOST_ROWS, MOST_NAMES = 3000, 150_000  # in one table
+DEFAULT_CONFIDENCE = 0.7
+OBJECTS_SHOWN, GENERATORS_SHOWN = 40, 8
+
+
+def report(
+    context: Context,
+    path: Location,
+    *,
+    title: str = "Concept analysis",
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    **limits: Unpack[Limits],
+) -> None:
+    """Write the page. Thresholds that are not given are chosen to keep it small, and it states them."""
+    jinja, objects = optional("jinja2", "draw"), context.shape[0]
+    is_chosen = min_support is None and min_count is None
+    count = (
+        _affordable_count(context, limits)
+        if is_chosen
+        else least_count(objects, min_support, min_count)
+    )
+    confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
+    diagram = draw_context(context, None, min_count=count * (not is_chosen), **limits)
+    concepts = context.concepts(min_count=count, **limits)
+    concepts.stability_bounds(**limits)
+    tables = [
+        _table(context.implications(min_count=count * (count > 1 or not is_chosen), **limits)),
+        _table(context.rules(min_count=count, min_confidence=confidence, **limits)),
+        _table(concepts, stability=True),
+    ]
+    files = resources.files("fcakit.views") / "report"
+    template, style, script = (
+        (files / name).read_text("utf-8") for name in ("page.html", "page.css", "page.js")
+    )
+    svg = diagram.render().decode()
+    page = (
+        jinja.Environment(autoescape=True, trim_blocks=True)
+        .from_string(template)
+        .render(
+            title=title,
+            context=context,
+            count=count,
+            share=count / max(objects, 1),
+            is_chosen=is_chosen,
+            confidence=confidence,
+            tables=tables,
+            style=style,
+            script=script,
+            svg=svg[svg.index("<svg") :],
+            data={
+                "attributes": context.attributes,
+                "tables": tables,
+                "nodes": _nodes(diagram),
+                "edges": diagram.picture.edges,
+            },
+        )
+    )
+    with replacing(path) as stream:
+        stream.write(page.encode())
+
+
+def _affordable_count(context: Context, limits: Limits) -> int:
+    """Nearly the least threshold that leaves few enough concepts."""
+    too_low, enough = 0, max(context.shape[0], 1)
+    with watching(limits) as watch:
+        while enough > max(too_low + 1, 1.05 * too_low):
+            trial = max(too_low + 1, int(math.sqrt(too_low * enough)))
+            is_enough = has_few_concepts(context.table.rows, MOST_CONCEPTS, watch, trial)
+            too_low, enough = (too_low, trial) if is_enough else (trial, enough)
+    return enough
+
+
+def _table(result: Result[Any], **extras: bool) -> dict[str, Any]:
+    """The first rows by column, with attributes as their positions."""
+    sheet = result.sheet(**extras)
+    columns = sheet.columns(0, min(len(result), MOST_ROWS))
+    names = sum(column.sets.offsets for column in columns.values() if isinstance(column, NameSets))
+    shown = int(np.searchsorted(names, MOST_NAMES, "right")) - 1
+    cells = {
+        name: [column.sets[row].tolist() for row in range(shown)]
+        if isinstance(column, NameSets)
+        else list(map(_number, column[:shown].tolist()))
+        for name, column in columns.items()
+    }
+    return {"kind": sheet.kind, "total": len(result), "shown": shown, "cells": cells}
+
+
+def _number(value: float) -> float | str | None:
+    return (
+        None
+        if math.isnan(value)
+        else "Infinity"
+        if math.isinf(value)
+        else value
+        if isinstance(value, int)
+        else float(f"{value:.9g}")
+    )
+
+
+def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
+    bounds = diagram.concepts.stability_bounds()
+    return [
+        {
+            "intent": concept.intent,
+            "count": concept.count,
+            "objects": concept.extent[:OBJECTS_SHOWN],
+            "keys": list(itertools.islice(concept.attribute_generators(), GENERATORS_SHOWN)),
+            "generators": list(itertools.islice(concept.object_generators(), GENERATORS_SHOWN)),
+            "exact": bool(bounds.exact[number]),
+            "bounds": [_number(float(column[number])) for column in bounds[:4]],
+        }
+        for number, concept in enumerate(diagram.concepts)
+    ]

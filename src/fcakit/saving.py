@@ -1,0 +1,41 @@
+"""Choosing the form in which a result is written."""
+
+from pathlib import Path
+from typing import IO
+
+from fcakit.errors import InputError
+from fcakit.files import Location, replacing
+from fcakit.formats import results
+from fcakit.sheet import Sheet
+from fcakit.views.tables import plain_lines
+
+
+def _write_table(sheet: Sheet, stream: IO[bytes]) -> None:
+    stream.writelines(block.encode() for block in plain_lines(sheet))
+
+
+WRITERS = {
+    "table": _write_table,
+    "csv": results.write_csv,
+    "json": results.write_json,
+    "parquet": results.write_parquet,
+    "excel": results.write_excel,
+}
+ENDINGS = {".txt": "table", ".csv": "csv", ".json": "json", ".parquet": "parquet", ".xlsx": "excel"}
+
+
+def format_for(path: Location, format: str | None) -> str:
+    chosen = format or ENDINGS.get(Path(path).suffix.lower())
+    if chosen is None:
+        raise InputError(
+            f"{path}: the ending names no format. Use one of {', '.join(ENDINGS)}, or give --format."
+        )
+    if chosen not in WRITERS:
+        raise InputError(f"The format must be one of {', '.join(WRITERS)}; not {chosen!r}.")
+    return chosen
+
+
+def save(sheet: Sheet, path: Location, format: str | None = None) -> None:
+    write = WRITERS[format_for(path, format)]
+    with replacing(path) as stream:
+        write(sheet, stream)

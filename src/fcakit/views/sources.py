@@ -1,0 +1,76 @@
+"""A picture as source text for other programs: Graphviz's DOT, and TikZ."""
+
+import re
+
+from fcakit.views.canvas import EDGE, FILLS, colour
+from fcakit.views.picture import FONT_SIZE, LINE_HEIGHT, Layout, Picture
+
+_TEX = {
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "…": r"\dots{}", **{sign: "\\" + sign for sign in "#$%&_{}"},
+}  # fmt: skip
+
+
+def dot(picture: Picture) -> str:
+    lines = [
+        "digraph lattice {",
+        f"  label={_quoted(picture.caption)};",
+        "  node [shape=box, style=rounded, penwidth=2];",
+        "  edge [dir=none];",
+    ]
+    for number, node in enumerate(picture.nodes):
+        text = [*node.attributes, *["—"] * bool(node.attributes and node.objects), *node.objects]
+        shape = "" if text else ", shape=circle, width=0.2"
+        lines.append(
+            f'  {number} [label={_quoted(text)}, color="{colour(picture, node.shade or 0.0)}"{shape}];'
+        )
+    return "\n".join(
+        [*lines, *(f"  {upper} -> {lower};" for upper, lower in picture.edges), "}", ""]
+    )
+
+
+def tikz(picture: Picture, layout: Layout) -> str:
+    lines = [
+        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, font=\sffamily\fontsize{{{FONT_SIZE}}}{{{LINE_HEIGHT}}}\selectfont]"
+    ]
+    for points in layout.routes:
+        start, *rest = map(_point, points)
+        curves = "".join(
+            f" .. controls {rest[at]} and {rest[at + 1]} .. {rest[at + 2]}"
+            for at in range(0, len(rest), 3)
+        )
+        lines.append(rf"\draw[draw={_rgb(EDGE)}] {start}{curves};")
+    for node, disc in zip(picture.nodes, layout.discs, strict=True):
+        fill, radius = _rgb(colour(picture, node.shade)), (disc.right - disc.left) / 2
+        lines.append(rf"\filldraw[fill={fill}] {_point(disc.centre)} circle ({radius:.1f}pt);")
+    for _, kind, texts, box in layout.labels:
+        text = r"\\".join(f"{{{_escaped(each)}}}" for each in texts)
+        lines.append(
+            rf"\node[align=center, inner sep=2pt, rounded corners=3pt, fill={_rgb(FILLS[kind])}] at {_point(box.centre)} {{{text}}};"
+        )
+    caption = _escaped(" ".join(picture.caption))
+    lines.append(
+        rf"\node[anchor=north west, text width={max(layout.width, 300):.0f}pt] at (0,-10) {{{caption}}};"
+    )
+    return "\n".join([*lines, r"\end{tikzpicture}", ""])
+
+
+def _quoted(lines: list[str]) -> str:
+    return (
+        '"'
+        + r"\n".join(re.sub(r'(["\\])', r"\\\1", line).replace("&", "&amp;") for line in lines)
+        + '"'
+    )
+
+
+def _escaped(text: str) -> str:
+    return text.translate(str.maketrans(_TEX))
+
+
+def _point(point: tuple[float, float]) -> str:
+    return f"({point[0]:.1f},{point[1]:.1f})"
+
+
+def _rgb(code: str) -> str:
+    red, green, blue = bytes.fromhex(code[1:])
+    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"

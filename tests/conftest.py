@@ -1,0 +1,53 @@
+import csv
+import os
+from pathlib import Path
+
+import pytest
+
+import fcakit as fca
+from fcakit.algorithms import execution, plan
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+EXAMPLES = ROOT / "examples"
+
+# In CI the reference data must be there, so its absence fails instead of skipping.
+needs_shared = pytest.mark.skipif(
+    not SHARED.exists() and not os.environ.get("CI"), reason="needs the reference data"
+)
+
+
+def shared_table(name):
+    if not (SHARED / name).exists():
+        return []
+    with (SHARED / name).open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def bench_context(name):
+    return fca.read(SHARED / "bench" / "data" / f"{name}.dat")
+
+
+def letters(rows, attributes):
+    """A context from rows such as "ab bcd", with objects called 1, 2, …."""
+    matrix = [[attribute in row for attribute in attributes] for row in rows.split()]
+    return fca.Context(matrix, range(1, len(matrix) + 1), list(attributes))
+
+
+@pytest.fixture
+def water():
+    """Living beings and water (Ganter and Wille), as Zhi's paper letters it."""
+    return letters("abg abgh abcgh acghi abdf abcdf acde acdf", "abcdefghi")
+
+
+@pytest.fixture
+def short_turns(monkeypatch):
+    """Make even a tiny walk stop, split and resume many times."""
+    monkeypatch.setattr(execution, "LONGEST_TURN", 40)
+
+
+@pytest.fixture
+def narrow_slices(monkeypatch):
+    """Make even a tiny context count as wide."""
+    monkeypatch.setattr(plan, "WIDE", 2)
+    monkeypatch.setattr(plan, "SLICE_WIDTH", 4)

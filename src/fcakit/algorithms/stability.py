@@ -97,7 +97,7 @@ def of_concepts(
     context = faces.Context(rows.offsets, rows.members, columns.offsets, columns.members)
     unsure = np.flatnonzero(intents.sizes < rows.universe)
     batch = max(
-        1, min(MOST_EFFORT // (effort + len(rows.members)), len(unsure) // (4 * watch.threads))
+        1, min(MOST_EFFORT // (effort + len(rows.members) + 1), len(unsure) // (4 * watch.threads))
     )
 
     def bound(start: int) -> Floats:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,9 +20,14 @@ if TYPE_CHECKING:
     from fcakit.results import Result
 
 BROKEN, BAD_INPUT, CUT_SHORT, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
+_OPTION = re.compile(
+    r"(?<![\w'/])(min_(support|count|confidence)|max_(memory|premise)|time_limit)\b"
+)
 
 
 def tell(message: str) -> None:
+    """The library's messages call options by their Python names."""
+    message = _OPTION.sub(lambda name: "--" + name[0].replace("_", "-"), message)
     print(f"fcakit: {printable(message)}", file=sys.stderr)
 
 

@@ -103,7 +103,9 @@ def lay_out(picture: Picture) -> Layout:
             width=max(above[0], 2 * radius, below[0]) / 72,
             height=(above[1] + 2 * radius + below[1]) / 72,
         )
-    graph.add_edges_from(picture.edges)
+    levels = _levels(picture)
+    for upper, lower in picture.edges:
+        graph.add_edge(upper, lower, minlen=levels[lower] - levels[upper])
     graph.layout("dot")
     discs, labels, ends = [], [], []
     for number, (node, (above, radius, below)) in enumerate(zip(picture.nodes, sizes, strict=True)):
@@ -140,6 +142,15 @@ def lay_out(picture: Picture) -> Layout:
     ]
     width, height = _points(graph.graph_attr["bb"])[0][2:]
     return Layout(width, height, discs, labels, routes)
+
+
+def _levels(picture: Picture) -> list[int]:
+    """Each node as high as it can be, where Graphviz alone would let general concepts sink."""
+    levels = [0] * len(picture.nodes)
+    while too_high := [edge for edge in picture.edges if levels[edge[1]] <= levels[edge[0]]]:
+        for upper, lower in too_high:
+            levels[lower] = max(levels[lower], levels[upper] + 1)
+    return levels
 
 
 def _radius(node: Node) -> float:

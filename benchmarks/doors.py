@@ -1,0 +1,135 @@
+"""Every public operation, through Python and through the command, on five shapes of input."""
+
+import itertools
+import sys
+import threading
+import time
+
+import inputs
+import numpy as np
+import polars as pl
+import psutil
+from harness import COMMAND, process, table, target
+
+import fcakit as fca
+
+
+def _measured(work) -> str:
+    """Milliseconds, and the megabytes by which the process grew, on a second run."""
+    me, peaks, done = psutil.Process(), [], threading.Event()
+
+    def follow():
+        while not done.wait(0.01):
+            peaks.append(me.memory_info().rss)
+
+    before, follower = me.memory_info().rss, threading.Thread(target=follow)
+    follower.start()
+    try:
+        work()
+        started = time.perf_counter()
+        work()
+        seconds = time.perf_counter() - started
+    except fca.InputError:
+        return "refused"
+    finally:
+        done.set()
+        follower.join()
+    return f"{1e3 * seconds:,.0f} ({(max([before, *peaks]) - before) / 1e6:,.0f})"
+
+
+def _operations(matrix, least, folder):
+    ctx = fca.Context(matrix)
+    lattice, basis = ctx.lattice(min_count=least), ctx.implications(min_count=least)
+    rules, premise = ctx.rules(min_count=least, min_confidence=0.5), basis[len(basis) // 2].premise
+    raw = pl.DataFrame(matrix[:, :24].reshape(len(matrix), -1, 2) @ [2.5, 1.0], orient="row")
+    yield "Context from an array", lambda: fca.Context(matrix)
+    yield "from_table", lambda: fca.Context.from_table(raw)
+    for ending in ("dat", "cxt", "csv", "json", "cex"):
+        path = folder / f"context.{ending}"
+        yield f"write .{ending}", lambda path=path: ctx.save(path)
+        yield f"read .{ending}", lambda path=path: fca.read(path)
+    yield "count_concepts", lambda: ctx.count_concepts(min_count=least)
+    yield "lattice", lambda: ctx.lattice(min_count=least)
+    yield "lattice and stability", lambda: ctx.lattice(min_count=least).stability_bounds()
+    yield "keys", lattice.keys
+    yield "most_stable(20)", lambda: ctx.most_stable(20)
+    yield "implications", lambda: ctx.implications(min_count=least)
+    yield "short premises", basis.short
+    yield "rules", lambda: ctx.rules(min_count=least, min_confidence=0.5)
+    yield "iterate 10,000 concepts", lambda: list(itertools.islice(lattice, 10_000))
+    yield "iterate 10,000 rules", lambda: list(itertools.islice(rules, 10_000))
+    yield "rules to Polars", rules.to_polars
+    yield "rules to pandas", rules.to_pandas
+    for ending in ("csv", "json", "parquet", "txt"):
+        yield f"rules to .{ending}", lambda ending=ending: rules.save(folder / f"rules.{ending}")
+    yield "10,000 rules to .xlsx", lambda: rules[:10_000].save(folder / "rules.xlsx")
+    yield "load rules from .json", lambda: fca.load(folder / "rules.json")
+    yield "check with proof", lambda: ctx.check(premise, ctx.closure(premise)).proof
+    yield "leads_to", lambda: ctx.leads_to(ctx.attributes[0], min_count=least, max_premise=3)
+    yield "violations", lambda: basis.violations(ctx)
+    yield "draw", lambda: ctx.draw(folder / "diagram.svg")
+    yield "report", lambda: fca.report(ctx, folder / "report.html")
+    yield "(concepts, implications, rules)", f"{len(lattice):,}, {len(basis):,}, {len(rules):,}"
+
+
+def _commands(file, least, folder, attribute="0"):
+    mined = [file, "--min-count", least, "-o"]
+    return {
+        "info": ["info", file],
+        "implications": ["implications", *mined, folder / "basis.json"],
+        "rules": ["rules", *mined, folder / "out.csv", "--min-confidence", 0.5],
+        "concepts --count": ["concepts", *mined, folder / "out.txt", "--count"],
+        "concepts --stability": ["concepts", *mined, folder / "out.csv", "--stability"],
+        "concepts --top 20": ["concepts", file, "--top", 20],
+        "check": ["check", file, "--if", attribute, "--then", attribute],
+        "validate": ["validate", folder / "basis.json", file],
+        "convert": ["convert", file, folder / "converted.json"],
+        "draw": ["draw", file, "-o", folder / "out.svg"],
+        "report": ["report", file, "-o", folder / "out.html"],
+    }
+
+
+def doors(setting):
+    shapes, calls, commands = inputs.shapes(setting.seed), {}, {}
+    for shape, (matrix, least) in shapes.items():
+        for name, work in _operations(matrix, least, setting.scratch):
+            calls.setdefault(name, []).append(_measured(work) if callable(work) else work)
+            print(shape, name, calls[name][-1], file=sys.stderr)
+        for name, words in _commands(
+            setting.scratch / "context.dat", least, setting.scratch
+        ).items():
+            seconds, peak, _ = process(COMMAND, *words)
+            commands.setdefault(name, []).append(f"{seconds:.1f} ({peak:,.0f})")
+    table(
+        "Python: milliseconds (MB of growth)",
+        ["Operation", *shapes],
+        ((name, *cells) for name, cells in calls.items()),
+    )
+    table(
+        "The command: seconds (peak MB)",
+        ["Command", *shapes],
+        ((name, *cells) for name, cells in commands.items()),
+    )
+
+
+def start(setting):
+    file = inputs.write(
+        inputs.survey(np.random.default_rng(setting.seed), 100, 6, 3), setting.scratch / "small.dat"
+    )
+
+    def row(number, name, words):
+        empty_cache = {"NUMBA_CACHE_DIR": str(setting.scratch / f"cache-{number}")}
+        return name, *(process(COMMAND, *words, environment=empty_cache)[0] for _ in range(2))
+
+    commands = enumerate(_commands(file, 1, setting.scratch).items())
+    rows = table(
+        "Seconds from start to end on a small file",
+        ["Command", "First run", "Later"],
+        (row(number, *each) for number, each in commands),
+    )
+    bare = min(
+        process(sys.executable, "-c", "import numba; numba.njit(lambda x: x + 1)(1)")[0]
+        for _ in range(2)
+    )
+    target("the first run for the basis in seconds", rows[1][1], most=15)
+    target("a later run over a bare Numba call", rows[1][2] / bare, most=2)

@@ -1,0 +1,41 @@
+"""Measure fcakit beside its peers, and say which targets are met. Run it on an idle machine."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import doors
+import peers
+import scale
+from harness import Setting
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        peers.basis,
+        peers.lattice,
+        peers.methods,
+        scale.large,
+        scale.wide,
+        scale.files,
+        scale.estimates,
+        scale.cluster,
+        scale.flight,
+        doors.doors,
+        doors.start,
+    )
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of .dat contexts")
+    parser.add_argument("yardstick", type=Path, help="the compiled lincbo.cpp")
+    parser.add_argument("sections", nargs="*", help=f"by default all: {', '.join(SECTIONS)}")
+    parser.add_argument("--seed", type=int, default=2027, help="for the inputs that are made")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        setting = Setting(
+            arguments.data.resolve(), arguments.yardstick.resolve(), Path(scratch), arguments.seed
+        )
+        for name in arguments.sections or SECTIONS:
+            SECTIONS[name](setting)

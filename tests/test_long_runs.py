@@ -1,0 +1,284 @@
+import errno
+import json
+import os
+import resource
+import signal
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import COMMAND
+from distributed import Client
+from naive import Naive, numbers, random_matrix
+from test_cli import terminal
+
+import fcakit as fca
+from fcakit.algorithms import execution, watch
+
+
+@pytest.fixture(scope="module")
+def medium():
+    """A context whose basis takes about a second."""
+    return fca.Context(np.random.default_rng(1).random((150, 33)) < 0.62)
+
+
+def stop_after(monkeypatch, checks):
+    """A time limit that falls at a chosen moment."""
+    left = iter(range(checks))
+
+    def check(_):
+        if next(left, None) is None:
+            raise fca.TimeLimitError("Stopped.")
+
+    monkeypatch.setattr(watch.Watch, "check", check)
+
+
+@pytest.mark.usefixtures("short_turns")
+@pytest.mark.parametrize("method", ["auto", "levelwise", "next-closure"])
+def test_what_a_stopped_run_carries_is_in_the_basis(monkeypatch, method):
+    carried = 0
+    for seed in range(60):
+        matrix = random_matrix(seed, 16, 10)
+        stop_after(monkeypatch, seed % 12)
+        try:
+            found = fca.Context(matrix).implications(method=method, threads=3)
+        except fca.TimeLimitError as error:
+            found = error.partial
+            assert not found.complete
+            carried += len(found)
+        assert {
+            numbers(each.premise): numbers(each.premise + each.conclusion) for each in found
+        }.items() <= Naive(matrix).basis().items()
+    assert carried
+
+
+@pytest.mark.parametrize("job", ["concepts", "lattice", "rules", "implications", "count_concepts"])
+def test_a_time_limit_stops_every_job(endless, job):
+    ctx = fca.read(endless)
+    with pytest.raises(fca.TimeLimitError) as stopped:
+        getattr(ctx, job)(time_limit=0.05)
+    partial = stopped.value.partial
+    assert partial > 1000 if job == "count_concepts" else not partial.complete
+    if job in ("concepts", "lattice"):
+        assert all(
+            ctx.concept(attributes=each.intent) == each for each in partial[:: len(partial) // 20]
+        )
+
+
+def test_the_command_marks_a_stopped_run(fcakit, endless):
+    ended = fcakit("implications", endless, "--time-limit", 0.05, "--format", "json")
+    assert (ended.status, json.loads(ended.out)["complete"]) == (3, False)
+    assert (
+        fcakit("implications", endless, "--time-limit", 0.05, "--format", "csv")
+        .out.splitlines()[0]
+        .endswith(",complete")
+    )
+    assert fcakit("concepts", endless, "--count", "--time-limit", 0.05).out.startswith("INCOMPLETE")
+
+
+def test_a_lattice_that_will_not_fit_suggests_a_threshold(endless):
+    words = [
+        COMMAND,
+        "concepts",
+        endless,
+        "--max-memory",
+        "500MB",
+        "-o",
+        os.devnull,
+        "--format",
+        "csv",
+    ]
+    ended = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert ended.returncode == 3
+    assert "--min-support" in ended.stderr
+
+
+def test_the_default_memory_limit_respects_a_container(monkeypatch, tmp_path):
+    (tmp_path / "memory.max").write_text("1000000\n")
+    monkeypatch.setattr(watch, "CONTAINER_LIMITS", [tmp_path / "memory.max"])
+    assert watch.default_memory() == 800_000
+
+
+def test_input_past_the_limits_is_refused_under_a_cap(tmp_path):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    (tmp_path / "wide.dat").write_text("".join(f"{number}\n" for number in range(200_000)))
+    for words in (["implications", "wide.dat"], ["convert", "wide.dat", "wide.cxt"]):
+        ended = subprocess.run(
+            [COMMAND, *words],
+            cwd=tmp_path,
+            preexec_fn=cap,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert ended.returncode == 2
+        assert "16,384" in ended.stderr or "too many" in ended.stderr
+
+
+def test_progress_shows_and_ctrl_c_answers_in_the_command(endless):
+    session = terminal("concepts", endless, "--count")
+    session.expect(r"Searching.*\d+%")
+    session.sendintr()
+    assert "Traceback" not in session.read()
+    assert session.wait() == 130
+
+
+def test_ctrl_c_in_python_leaves_no_thread_behind(endless):
+    ctx, threads = fca.read(endless), threading.active_count()
+    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        ctx.implications(threads=2)
+    timer.join()
+    assert threading.active_count() <= threads
+
+
+@pytest.mark.usefixtures("short_turns")
+@pytest.mark.parametrize("is_sliced", [False, True])
+def test_a_run_stopped_again_and_again_ends_as_a_straight_one(
+    request, monkeypatch, tmp_path, is_sliced
+):
+    if is_sliced:
+        request.getfixturevalue("narrow_slices")
+    stops = 0
+    for seed in range(12):
+        ctx = fca.Context(np.random.default_rng(seed).random((14, 9)) < 0.55)
+        for job in (ctx.implications, ctx.count_concepts):
+            straight, path, found = (
+                job(min_count=int(is_sliced)),
+                tmp_path / f"{seed}{job.__name__}",
+                None,
+            )
+            while found is None:
+                with monkeypatch.context() as patch:
+                    stop_after(patch, 4)
+                    try:
+                        found = job(
+                            min_count=int(is_sliced),
+                            threads=1 + stops % 3,
+                            checkpoint=path,
+                            checkpoint_every=0,
+                        )
+                    except fca.TimeLimitError:
+                        stops += 1
+            assert found == straight == job(min_count=int(is_sliced), checkpoint=path)
+    assert stops > 24
+
+
+def test_the_same_command_goes_on_after_kill_9(medium, tmp_path):
+    medium.save(tmp_path / "data.dat")
+    straight, state = medium.implications(), tmp_path / "state"
+    words = [
+        COMMAND,
+        "implications",
+        "data.dat",
+        "--checkpoint",
+        state,
+        "--checkpoint-every",
+        "0.02",
+        "-o",
+        "out.parquet",
+        "--threads",
+    ]
+    for threads in ("1", "3"):
+        size = state.stat().st_size if state.exists() else 10_000
+        child = subprocess.Popen([*words, threads], cwd=tmp_path)
+        while child.poll() is None and not (state.exists() and state.stat().st_size > size):
+            time.sleep(0.005)
+        child.kill()
+        assert child.wait() == -signal.SIGKILL
+    subprocess.run([*words, "2"], cwd=tmp_path, check=True)
+    assert fca.load(tmp_path / "out.parquet").to_polars().equals(straight.to_polars())
+
+
+def test_a_checkpoint_is_refused_for_anything_else(water, tmp_path):
+    path = tmp_path / "state"
+    water.implications(checkpoint=path)
+    saved = path.read_bytes()
+    assert all(array.dtype != object for array in np.load(path, allow_pickle=False).values())
+    for attempt, reason in [
+        (water.transpose().implications, "other data"),
+        (water.count_concepts, "other options"),
+        (
+            lambda checkpoint: water.implications(min_count=2, checkpoint=checkpoint),
+            "other options",
+        ),
+    ]:
+        with pytest.raises(fca.InputError, match=reason):
+            attempt(checkpoint=path)
+    assert path.read_bytes() == saved
+    for damaged in (
+        saved[:-40],
+        saved.replace(b'"concepts": 1', b'"concepts": 2'),
+        b"",
+        b"my notes",
+    ):
+        path.write_bytes(damaged)
+        with pytest.raises(fca.InputError, match="damaged"):
+            water.implications(checkpoint=path)
+
+
+def test_a_checkpoint_of_version_1_goes_on(water, tmp_path):
+    path = tmp_path / "state"
+    path.write_bytes((Path(__file__).parent / "stored" / "checkpoint-1.npz").read_bytes())
+    assert water.implications(checkpoint=path) == water.implications()
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(monkeypatch, endless, tmp_path):
+    ctx, path = fca.read(endless), tmp_path / "state"
+    with pytest.raises(fca.TimeLimitError):
+        ctx.count_concepts(checkpoint=path, time_limit=0.05)
+    saved = path.read_bytes()
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.warns(UserWarning, match="No space"), pytest.raises(fca.TimeLimitError):
+        ctx.count_concepts(checkpoint=path, checkpoint_every=0, time_limit=0.05)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [saved]
+
+
+def test_a_cluster_gives_the_same_result_though_a_worker_dies(monkeypatch, medium, fcakit):
+    monkeypatch.setattr(execution, "LONGEST_TURN", 400_000)
+    basis, count, concepts = (
+        medium.implications(),
+        medium.count_concepts(),
+        medium.concepts(min_count=15),
+    )
+    with Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as client:
+        assert medium.count_concepts(executor=client) == count
+        assert medium.concepts(min_count=15, executor=client).intents() == concepts.intents()
+        medium.save("data.dat")
+        assert (
+            fcakit("concepts", "data.dat", "--count", "--scheduler", client.scheduler.address).out
+            == f"{count}\n"
+        )
+        victims, absorb = list(client.run(os.getpid).values())[:1], execution.Search.absorb
+
+        def absorb_and_kill(search, *outcome):
+            absorb(search, *outcome)
+            if victims and search.concepts > count // 4:
+                os.kill(victims.pop(), signal.SIGKILL)
+
+        monkeypatch.setattr(execution.Search, "absorb", absorb_and_kill)
+        assert medium.implications(executor=client).sides() == basis.sides()
+        assert not victims
+
+
+def test_estimates(water):
+    assert (water.estimate().concepts, water.estimate().exact) == (19, True)
+    ctx = fca.Context(~np.eye(36, dtype=bool))
+    guess = ctx.estimate(budget_concepts=10_000)
+    assert not guess.exact
+    assert guess.low <= guess.concepts <= guess.high
+    assert 2**33 < guess.concepts < 2**39
+    assert ctx.count_concepts(min_count=guess.suggested_min_count) < 20_000

@@ -139,7 +139,7 @@ def test_a_cross_table_as_users_save_it(read, variant):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CLEAN.replace("lark,X,,X", "lark,X"), "line 4: .*2 fields"),
+        ("a.csv", CLEAN.replace("lark,X,,X", "lark,X"), "line 4: it has 2 fields"),
         ("a.csv", CLEAN.replace("lark,X,,X", "lark,X,,X,X"), "line 4: .*5 fields"),
         ("a.csv", CLEAN.replace("lark,X", "lark,maybe"), "line 4: 'maybe' in column 'flies'"),
         ("a.csv", CLEAN.replace("lark,X", "lark,2"), "line 4: '2'"),
@@ -190,6 +190,34 @@ def test_repeated_and_empty_names_are_renamed_with_a_note(read):
         ("a", "a (3)", "a (2)", "attribute 4"),
     )
     assert len(ctx.notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "objects", "attributes"),
+    [
+        ("x,y\n1,0\n0,1\n1,1\n", "0 1 2", "x y"),
+        ("1,0\n0,1\n1,1\n", "0 1 2", "0 1"),
+        ("id,a\n7,1\n8,0\n9,1\n", "7 8 9", "a"),
+        ("mass,sick\n3.5,yes\n4.25,no\n3.5,yes\n", "0 1 2", "mass=3.5 mass=4.25 sick"),
+        ("land,2019,2020\nFR,1.5,2\nDE,1.5,2\n", "FR DE", "2019=1.5 2020=2"),
+        ("k,j,rate\na,c,5%\na,c,10%\n", "0 1", "k=a j=c rate=5 rate=10"),
+        ('"","sp"\n"1","a"\n"2","a"\n"3","b"\n"4","b"\n"5","a"\n', "1 2 3 4 5", "sp=a sp=b"),
+    ],
+)
+def test_headers_names_and_data_are_told_apart(read, content, objects, attributes):
+    ctx = read(content)
+    assert (" ".join(ctx.objects), " ".join(ctx.attributes)) == (objects, attributes)
+
+
+def test_an_empty_cell_among_yes_and_no_is_missing(read):
+    assert read("name,a,b\nAl,yes,no\nBo,yes,\nCy,yes,yes\n").check("a", "b").missing == ("Bo",)
+
+
+def test_baskets_by_name():
+    assert fca.Context.from_baskets({"o": ["a", "b"], "p": ["a"]}).extent("b") == ("o",)
+    for baskets in (pl.DataFrame({"item": ["a"]}), [["a"], None], [["a", float("nan")]]):
+        with pytest.raises(fca.InputError):
+            fca.Context.from_baskets(baskets)
 
 
 def test_an_object_without_attributes_is_kept(read):

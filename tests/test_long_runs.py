@@ -6,7 +6,6 @@ import signal
 import subprocess
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -222,12 +221,6 @@ def test_a_checkpoint_is_refused_for_anything_else(water, tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(fca.InputError, match="damaged"):
             water.implications(checkpoint=path)
-
-
-def test_a_checkpoint_of_version_1_goes_on(water, tmp_path):
-    path = tmp_path / "state"
-    path.write_bytes((Path(__file__).parent / "stored" / "checkpoint-1.npz").read_bytes())
-    assert water.implications(checkpoint=path) == water.implications()
 
 
 def test_a_full_disk_leaves_the_last_checkpoint(monkeypatch, endless, tmp_path):

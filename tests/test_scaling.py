@@ -129,3 +129,16 @@ def test_a_column_of_very_many_values_is_not_expanded_unasked():
     assert ctx.attributes == ("even",)
     assert "100,000 different values" in ctx.scaling["note"].reason
     assert fca.Context.from_table(frame, {"note": fca.nominal()}).shape == (200_000, 100_001)
+
+
+def test_a_filtered_pandas_frame_scales_as_the_whole_does(tmp_path):
+    frame = pd.DataFrame(
+        {"name": list("uvwxyz"), "month": pd.period_range("2020", periods=2, freq="M").repeat(3)}
+    )
+    part = frame.iloc[[0, 1, 3, 5]]
+    assert fca.Context.from_table(part).objects == tuple("uvxz")
+    assert fca.Context.from_table(part).attributes == ("month=2020-01", "month=2020-02")
+    assert fca.Context.from_table(part[[]]).objects == tuple("0135")
+    part.to_parquet(tmp_path / "part.parquet")
+    stored = fca.read(tmp_path / "part.parquet")
+    assert (stored.objects, list(stored.scaling)) == (tuple("uvxz"), ["name", "month"])

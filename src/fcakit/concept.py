@@ -116,10 +116,7 @@ class Concept:
 
     def stability_bounds(self, *, extensional: bool = False) -> StabilityBounds:
         """Certified bounds, in about a second at most."""
-        bounds = self._bounds(extensional)
-        return StabilityBounds(
-            *(float(column[0]) for column in bounds[:4]), exact=bool(bounds.exact[0])
-        )
+        return _first(self._bounds(extensional))
 
     def delta(self) -> float:
         """The Δ-measure: the fewest objects whose removal would change the intent."""
@@ -171,7 +168,7 @@ class Concept:
                 f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], and its exact value "
                 "is out of reach. Use stability_bounds(), or exact_stability() with a time_limit."
             )
-        return StabilityBounds(*(float(column[0]) for column in below[:4]), exact=True)
+        return _first(below)
 
 
 def concept_of(
@@ -182,3 +179,7 @@ def concept_of(
     if attributes is not None and objects is None:
         return Concept.of_objects(table, table.extent(table.attributes.find(attributes)))
     raise InputError("Give either objects or attributes.")
+
+
+def _first(bounds: Bounds) -> StabilityBounds:
+    return StabilityBounds._make(column[0].item() for column in (*bounds[:4], bounds.exact))

@@ -160,7 +160,11 @@ def _picture(concepts: Concepts, labels: str, scope: str, bounds: Bounds) -> Pic
         _legend(is_reduced, is_named, bool(bounds.exact.all())),
     ]
     return Picture(
-        nodes, list(map(tuple, np.argwhere(is_cover).tolist())), caption, title, shade_range
+        nodes,
+        [(upper, lower) for upper, lower in np.argwhere(is_cover).tolist()],
+        caption,
+        title,
+        shade_range,
     )
 
 

@@ -156,7 +156,8 @@ class Implications(Result[Implication]):
             keys = shortest_generators(self.origin.data().columns, premises, watch)
         conclusions = premises.union(conclusions).difference(keys).emptied(conclusions.sizes == 0)
         rows = self._rows()
-        assert self._counts is not None and self._supports is not None
+        assert self._counts is not None
+        assert self._supports is not None
         short = Implications(
             self.origin, keys, conclusions, self._counts[rows], self._supports[rows]
         )
@@ -211,16 +212,12 @@ class Implications(Result[Implication]):
         return columns | {"never_together": conclusions.sizes == 0}
 
     def _records(self, rows: Ints) -> list[Implication]:
-        everything = self.attributes
-        return [
-            Implication(
-                premise,
-                _others(everything, premise) if never else conclusion,
-                *(numbers or (None, None)),
-                never,
-            )
-            for premise, conclusion, *numbers, never in values(self._columns(rows))
-        ]
+        records, everything = [], self.attributes
+        for premise, conclusion, *numbers, never in values(self._columns(rows)):
+            count, support = numbers or (None, None)
+            gained = _others(everything, premise) if never else conclusion
+            records.append(Implication(premise, gained, count, support, never))
+        return records
 
 
 def _others(everything: tuple[str, ...], premise: tuple[str, ...]) -> tuple[str, ...]:

@@ -75,7 +75,7 @@ class Lattice(Concepts):
             self.family.tree.sizes[self.family.nodes[first:last]] == len(attributes)
         )
         for position in rivals[
-            self[rivals].intents().overlaps(attributes) == len(attributes)
+            self.take(rivals).intents().overlaps(attributes) == len(attributes)
         ].tolist():
             if position in range(len(self))[start:stop]:
                 return int(position)
@@ -86,11 +86,11 @@ class Lattice(Concepts):
     def upper_neighbours(self, concept: Concept | int) -> Concepts:
         position = self._position(concept)
         start, stop = self._order.offsets[position : position + 2]
-        return self[np.sort(self.covers[start:stop, 0])]
+        return self.take(np.sort(self.covers[start:stop, 0]))
 
     def lower_neighbours(self, concept: Concept | int) -> Concepts:
         """Those in this lattice, which under a support threshold may not be all."""
-        return self[self.covers[self._covers_below[self._position(concept)], 1]]
+        return self.take(self.covers[self._covers_below[self._position(concept)], 1])
 
     def meet(self, *concepts: Concept | int) -> Concept:
         return self.top.meet(*map(self._concept, concepts))

@@ -36,6 +36,11 @@ def from_matrix(
 
 def from_baskets(baskets: Iterable[Iterable[Any]], objects: Iterable[Any] | None) -> CrossTable:
     """Attributes come in the order in which they first appear."""
+    if hasattr(baskets, "columns"):
+        raise InputError("That is a table. Use Context.from_table, or pass one column of lists.")
+    if hasattr(baskets, "items"):  # a mapping, or a pandas series, from objects to their baskets
+        objects = [name for name, _ in baskets.items()] if objects is None else objects
+        baskets = [basket for _, basket in baskets.items()]
     lists = [
         sorted(basket, key=str) if isinstance(basket, set | frozenset) else list(listed(basket))
         for basket in baskets

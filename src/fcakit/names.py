@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -122,11 +123,11 @@ class NameSets(NamedTuple):
 
     def tuples(self) -> list[tuple[str, ...]]:
         names, offsets = self.names.of(self.sets.members), self.sets.offsets.tolist()
-        return [names[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+        return [names[start:stop] for start, stop in itertools.pairwise(offsets)]
 
 
 def listed(names: Any) -> Iterable[Any]:
-    return [names] if isinstance(names, str | int) else names
+    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def unknown(kind: str, name: str, known: Sequence[str]) -> InputError:

@@ -41,7 +41,9 @@ def report(
         else least_count(objects, min_support, min_count)
     )
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
-    diagram = draw_context(context, None, min_count=count * (not is_chosen), **limits)
+    diagram = draw_context(
+        context, None, min_count=0 if is_chosen or count > objects else count, **limits
+    )
     concepts = context.concepts(min_count=count, **limits)
     concepts.stability_bounds(**limits)
     tables = [

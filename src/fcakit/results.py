@@ -50,9 +50,11 @@ class Result(Sequence[Record]):
             position = int(key) % len(self)
             return self._records(self._rows(position, position + 1))[0]
         if isinstance(key, slice):
-            positions = np.arange(*key.indices(len(self)))
-        else:
-            positions = np.arange(len(self))[key]
+            return self.take(np.arange(*key.indices(len(self))))
+        return self.take(np.arange(len(self))[key])
+
+    def take(self, positions: Ints) -> Self:
+        """The records at some positions, none of them negative."""
         part = self._subset()
         part._chosen, part._length = (
             positions if self._chosen is None else self._chosen[positions],

@@ -148,17 +148,18 @@ class Rules(Result[Rule]):
 
     def sort(self, by: str, *, descending: bool = True) -> Self:
         """Ties keep their order, and undefined values go last."""
-        return self[np.argsort(self.measure(by) * (-1 if descending else 1), kind="stable")]
+        return self.take(np.argsort(self.measure(by) * (-1 if descending else 1), kind="stable"))
 
     def where(self, *, mentions: Selection = (), concludes: Selection = ()) -> Self:
         """The rules that have all of `mentions` on either side, and all of `concludes` on the right."""
         anywhere, right = map(self.origin.attributes.find, (mentions, concludes))
         conclusions = self._source.conclusions(self._rows())
-        kept = self[conclusions.overlaps(right) == len(right)]
+        kept = self.take(np.flatnonzero(conclusions.overlaps(right) == len(right)))
         if not len(anywhere):
             return kept
         premises, conclusions = kept._sides()
-        return kept[premises.overlaps(anywhere) + conclusions.overlaps(anywhere) == len(anywhere)]
+        mentioned = premises.overlaps(anywhere) + conclusions.overlaps(anywhere)
+        return kept.take(np.flatnonzero(mentioned == len(anywhere)))
 
     def short(self, **limits: Unpack[Limits]) -> "Rules":
         """The same rules with each premise cut to a shortest subset that the same objects have."""

@@ -26,7 +26,8 @@ def holders_of(
     rows: SetList, sets: SetList, watch: Watch, unless: SetList | None = None
 ) -> SetList:
     """For each set, the objects that have it; with `unless`, only those that lack its match there."""
-    owners, members = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    owners: list[Ints] = [np.zeros(0, np.int32)]
+    members = list(owners)
     for start, first, bits in _blocks(rows, [sets] if unless is None else [sets, unless], watch):
         found = packing.unpack(bits, np.arange(start, start + OBJECTS, dtype=np.int32), len(rows))
         owners.append(found.owners + first)

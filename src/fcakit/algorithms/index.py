@@ -10,9 +10,20 @@ from fcakit.algorithms import packing
 from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Bools, Ints, Sets
 from fcakit.kernels import propagation
-from fcakit.kernels.propagation import FIELDS, IMPLICATIONS, NODES, NONE, OWN, TOPICS, Index
+from fcakit.kernels.propagation import (
+    IMPLICATIONS,
+    KEY_SETS,
+    NODES,
+    NONE,
+    NUMBERS,
+    OWN,
+    SUMMARIES,
+    TOPICS,
+    Index,
+)
 
 NODES_EACH = 4  # the room kept in the trie for each implication
+UNFOLDED_WORDS, FOLDED_WORDS = 4, 2  # wider sets are sparse, and lose little by folding
 
 
 class Found(NamedTuple):
@@ -41,18 +52,22 @@ class Store:
     def __init__(self, words: int, watch: Watch) -> None:
         self.words = words
         self._watch = watch
-        root_numbers = np.zeros((1, FIELDS), np.int32)
+        root_numbers = np.zeros((1, NUMBERS), np.int32)
         root_numbers[0, OWN] = NONE
         # The blank first entries are what `recent` points to before anything has fired.
         self.index = Index(
-            *(packing.blank_sets(1, words) for _ in range(2)),
+            premises=packing.blank_sets(1, words),
+            gains=packing.blank_sets(1, words),
             counts=np.zeros(1, np.int32),
-            node_sets=packing.blank_sets(FIELDS, words),
-            node_numbers=root_numbers,
-            lengths=np.array([0, 1]),
+            summaries=packing.blank_sets(
+                SUMMARIES, words if words <= UNFOLDED_WORDS else FOLDED_WORDS
+            ),
+            keys=packing.blank_sets(1, words),
+            numbers=root_numbers,
+            lengths=np.array([0, 1, 1]),
             **self._scratch(1),
         )
-        self._resize(max(32768 // words, 64 * words))
+        self._resize(max(32768 // min(words, 8), 64 * words))
 
     def __len__(self) -> int:
         return int(self.index.lengths[IMPLICATIONS])
@@ -66,11 +81,13 @@ class Store:
         done = 0
         while done < len(found.counts):
             self.make_room()
-            done += propagation.remember_all(self.index, *(column[done:] for column in found))
+            done += propagation.remember_all(
+                self.index, found.premises[done:], found.gains[done:], found.counts[done:]
+            )
 
     def make_room(self) -> None:
         capacity = len(self.index.counts)
-        spare_nodes = len(self.index.node_numbers) - self.index.lengths[NODES]
+        spare_nodes = len(self.index.numbers) - self.index.lengths[NODES]
         if len(self) == capacity or spare_nodes <= 2 * 64 * self.words + 1:
             self._resize(capacity * (4 if capacity * self.words < 1 << 20 else 2))
 
@@ -110,14 +127,19 @@ class Store:
         }
 
     def _resize(self, capacity: int) -> None:
-        self._watch.reserve(capacity * (8 * self.words + 4) * (2 + NODES_EACH * FIELDS))
+        self._watch.reserve(
+            capacity * 3 * (8 * self.words + NODES_EACH * self.index.summaries.itemsize)
+        )
         old, used, nodes = self.index, max(len(self), 1), self.index.lengths[NODES]
         self.index = old._replace(
             premises=_enlarged(old.premises, used, capacity),
             gains=_enlarged(old.gains, used, capacity),
             counts=_enlarged(old.counts, used, capacity),
-            node_sets=_enlarged(old.node_sets, FIELDS * nodes, FIELDS * NODES_EACH * capacity),
-            node_numbers=_enlarged(old.node_numbers, nodes, NODES_EACH * capacity),
+            summaries=_enlarged(
+                old.summaries, SUMMARIES * nodes, SUMMARIES * NODES_EACH * capacity
+            ),
+            keys=_enlarged(old.keys, old.lengths[KEY_SETS], capacity + 2),
+            numbers=_enlarged(old.numbers, nodes, NODES_EACH * capacity),
             pending=np.empty(capacity + 1, np.int32),
         )
 

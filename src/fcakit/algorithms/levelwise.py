@@ -92,7 +92,7 @@ class Levelwise:
     def _settle_level(self, size: int, intents: Candidates) -> tuple[Candidates, int]:
         """The intents and pseudo-intents of a size, given the intents that are one smaller."""
         tries = np.cumsum(packing.sizes_of(intents.to_try)) // BATCH
-        cuts = np.flatnonzero(np.diff(tries, prepend=-1, append=-1))
+        cuts = np.flatnonzero(np.diff(tries, prepend=-1, append=-1)).tolist()
         jobs = [
             partial(self._successors, _part(intents, *pair)) for pair in itertools.pairwise(cuts)
         ]

@@ -106,16 +106,13 @@ def _robust_concepts(
     frequent = np.argsort(-supports, kind="stable")[: np.count_nonzero(supports >= floor)]
     descent = _descent(rows, columns.take(frequent), watch)
     hits = robust.Hits(
-        *np.empty((2, ROOM), np.int64),
+        np.empty(ROOM, np.int64),
+        np.empty(ROOM, np.int64),
         np.zeros(ROOM + 1, np.int64),
         np.empty(16 * ROOM + len(descent.intent), np.int32),
     )
-    names, parts, counts, deltas = (
-        np.append(-1, frequent),
-        [],
-        [np.zeros(0, np.int64)],
-        [np.zeros(0)],
-    )
+    names, parts, deltas = np.append(-1, frequent), [], [np.zeros(0)]
+    counts: list[Ints] = [np.zeros(0, np.int64)]
     while len(rows) >= floor and descent.state[robust.DEPTH] >= 0:
         watch.advance(
             f"Searching for Δ ≥ {min_delta:,}",

@@ -82,7 +82,7 @@ class Plan:
                 packing.frequencies(self.columns.members[start:end], len(self.rows))
             )
         packed = packing.words_of(packing.pack(self.rows, words, places[self.ranks], chosen))
-        order = np.arange(len(packed))
+        order: Ints = np.arange(len(packed))
         if 64 < len(ranks) <= FULL_SORT_WIDTH and self.columns is None:
             last_word_first = np.ascontiguousarray(packed[:, ::-1]).view(np.uint64).reshape(-1)
             order = packing.lectic_order(np.arange(len(packed) + 1) * words, last_word_first)

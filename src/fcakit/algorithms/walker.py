@@ -145,7 +145,10 @@ class Walker:
         self._scale = scale
         self._tables = self._packed.tables((3 * len(rows) + 1024) * scale, depths, self._watch)
         self._path = walk.Path(
-            *(packing.unset_sets(depths, words) for _ in range(4)),
+            intents=packing.unset_sets(depths, words),
+            candidates=packing.unset_sets(depths, words),
+            untried=packing.unset_sets(depths, words),
+            live=packing.unset_sets(depths, words),
             derived=packing.unset_sets((depths + 1) * width, words),
             spans=np.empty((depths, 4), np.int64),
         )

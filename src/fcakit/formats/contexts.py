@@ -12,10 +12,21 @@ import polars as pl
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError
 from fcakit.files import Location, replacing
-from fcakit.formats import arff, cex, cxt, fimi, grid, itemlists, json_contexts, slf, tabular
+from fcakit.formats import (
+    arff,
+    cex,
+    crosses,
+    cxt,
+    fimi,
+    grid,
+    itemlists,
+    json_contexts,
+    slf,
+    tabular,
+)
 from fcakit.formats.source import Source, ending_of
 from fcakit.names import Names
-from fcakit.scaling.frames import RawTable
+from fcakit.scaling.frames import RawTable, raw_table
 
 MAX_DENSE_CELLS = 4_000_000_000  # for the formats that spell out every blank
 
@@ -33,7 +44,7 @@ _OPENINGS = {
 }
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WRITERS: dict[str, Callable[[CrossTable], bytes]] = {
-    "cxt": cxt.write, "cex": cex.write, "csv": tabular.write, "fimi": fimi.write, "json": json_contexts.write,
+    "cxt": cxt.write, "cex": cex.write, "csv": crosses.write, "fimi": fimi.write, "json": json_contexts.write,
 }  # fmt: skip
 
 
@@ -45,9 +56,14 @@ def _grid(source: Source) -> grid.Grid:
 
 def _tabular(source: Source, kind: str | None) -> CrossTable | RawTable:
     if not source.data.startswith(b"PAR1"):
-        return tabular.read(_grid(source), source.header, kind)
+        cells = _grid(source)
+        if kind == "cross-table" or (kind is None and crosses.is_cross_table(cells)):
+            return crosses.read(cells, source.header)
+        if kind is None:
+            tabular.refuse_lookalikes(cells)
+        return tabular.read(cells, source.header)
     try:
-        return RawTable(pl.read_parquet(io.BytesIO(source.data)))
+        return raw_table(pl.read_parquet(io.BytesIO(source.data)))
     except (pl.exceptions.PolarsError, OSError):
         raise InputError("the Parquet data is damaged or cut short.") from None
 
@@ -105,7 +121,7 @@ def _format_of(source: Source) -> str:
     """What a file opens with outranks its ending, except that bare numbers could be anything."""
     if source.data.startswith((*_WORKBOOKS, b"PAR1")):
         return "csv"
-    opening = source.text[:4096]
+    opening = source.opening(4096)
     by_opening = next(
         (name for name, pattern in _OPENINGS.items() if re.match(pattern, opening)), None
     )

@@ -1,39 +1,66 @@
 """Delimited text and spreadsheets as a grid of cells, before it is known what they mean."""
 
-import contextlib
 import csv
+import functools
 import io
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Ints
+from fcakit.arrays import Bools, Ints
 from fcakit.errors import InputError, at_line, optional
 from fcakit.formats.source import Source
 from fcakit.names import plural, some
 
 SEPARATORS = ",;\t|"
-SAMPLE_LINES = 60
+SAMPLE_LINES, SAMPLE_ROWS = 60, 500
 FORMULA = r"('*[=+\-@\t\r])"  # what a spreadsheet would run, after any apostrophes that guard it
-_BASKETS = "If each line is a basket of items, use --input-format baskets."
+_NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
+
+Schema = dict[str, type[pl.String]]
 
 
 @dataclass(frozen=True)
 class Grid:
     """Cells as text, or null where empty, without empty rows and columns."""
 
+    NO_HEADER: ClassVar = (
+        "The first line looks like data, so columns are numbered; --header says otherwise."
+    )
+    HEADER_OR_NOT: ClassVar = (
+        "this may be a header or data. Say which with --header or --no-header."
+    )
+
     cells: pl.DataFrame
     lines: Ints
+    blank_lines: Ints  # those of bare separators
     decimal: str | None
-    notes: list[str] = field(default_factory=list)
-    blank_rows: Ints = field(
-        default_factory=lambda: np.zeros(0, np.int64)
-    )  # lines of bare separators
+    notes: list[str]
+
+    @functools.cached_property
+    def sample(self) -> list[list[str]]:
+        """The first cells of each column, trimmed, from which the kind of table is told."""
+        rows = self.cells.head(SAMPLE_ROWS).rows()
+        return [[(cell or "").strip() for cell in column] for column in zip(*rows, strict=True)]
+
+    @staticmethod
+    def is_number(cell: str) -> bool:
+        return _NUMBER.fullmatch(cell) is not None
+
+    @staticmethod
+    def counts_up(cells: list[str]) -> bool:
+        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19]
+        return len(numbers) == len(cells) > 2 and set(np.diff(numbers)) == {1}
+
+
+def names_in(cells: pl.Series) -> list[str]:
+    return unguarded(cells.cast(pl.String).fill_null("").str.strip_chars()).to_list()
 
 
 def guarded(texts: pl.Series) -> pl.Series:
@@ -47,9 +74,8 @@ def unguarded(texts: pl.Series) -> pl.Series:
 
 def records(source: Source) -> Iterator[tuple[int, list[str]]]:
     """The lines that are not empty, each with its number and its fields."""
-    text = _text(source)
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        map(bytes.decode, io.BytesIO(source.utf8)),
         delimiter=separator_of(source),
         skipinitialspace=True,
         strict=True,
@@ -62,7 +88,8 @@ def records(source: Source) -> Iterator[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise at_line(
-            line, f"the quotes do not match ({error}). Double any quote inside a quoted value."
+            line,
+            f"the quotes do not match ({error}). Double any quote inside a quoted value, or name the separator with --separator.",
         ) from None
 
 
@@ -73,17 +100,12 @@ def separator_of(source: Source) -> str:
         if len(separator.encode()) != 1:
             raise InputError(f"--separator must be one ASCII character, or tab; not {separator!r}.")
         return separator
-    sample = re.sub(r'"[^"]*"', "", source.text[:200_000])
+    sample = re.sub(r'"[^"]*"', "", source.opening(200_000))
     lines = [line for line in sample.splitlines() if line.strip()][:SAMPLE_LINES]
 
     def fit(separator: str) -> tuple[int, int, bool, int]:
-        counts = [
-            line.count(separator)
-            for line in lines
-            if separator in line.strip("\t " + separator)
-            or line.startswith(separator)
-            or (line.endswith(separator) and separator != "\t")
-        ]
+        trimmed = (line.rstrip("\t") if "," in line else line for line in lines)
+        counts = [line.count(separator) for line in trimmed if separator in line]
         usual, lines_with_it = Counter(counts).most_common(1)[0] if counts else (0, 0)
         return len(counts), lines_with_it, separator != ",", usual
 
@@ -92,33 +114,27 @@ def separator_of(source: Source) -> str:
 
 
 def from_text(source: Source) -> Grid:
-    separator, text = separator_of(source), _text(source)
-    head = list(
-        itertools.islice(
-            records(source if len(text) < 1 << 20 else _head(source, separator)), SAMPLE_LINES
-        )
-    )
+    separator = separator_of(source)
+    head = list(itertools.islice(records(source), SAMPLE_LINES))
     if not head:
         raise InputError("the file is empty.")
-    width = Counter(len(fields) for _, fields in head[::-1]).most_common(1)[0][0]
-    titles = _titles([fields for _, fields in head], width)
-    (first_line, header), decimal = (
-        head[titles],
-        source.decimal or {",": ".", ";": ","}.get(separator),
+    rows = [fields for _, fields in head]
+    width = Counter(map(len, rows[::-1])).most_common(1)[0][0]
+    titles = _titles(rows, width)
+    first_line, header = head[titles]
+    if width == 1 and _looks_split(rows):
+        raise at_line(first_line, "it reads as one column. Name the separator with --separator.")
+    lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(rows)
+    start = first_line + lacks_corner
+    schema = {f"column_{place}": pl.String for place in range(width)}
+    cells, lines = _parse_clean(source.utf8, separator, schema, start) or _parse_line_by_line(
+        source, schema, start
     )
-    if width == 1 and _looks_split(head):
-        raise at_line(
-            first_line,
-            "the whole line was read as one column. Name the separator with --separator.",
-        )
-    lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(head)
-    cells, lines = _parse(source, separator, width, first_line + lacks_corner)
     if lacks_corner:
-        cells, lines = (
-            pl.concat([pl.DataFrame([[None, *header]], cells.schema, orient="row"), cells]),
-            np.append(first_line, lines),
-        )
-    return _tidied(cells, lines, decimal, [fields for _, fields in head[:titles]])
+        cells = pl.concat([pl.DataFrame([[None, *header]], schema, orient="row"), cells])
+        lines = np.append(first_line, lines)
+    decimal = source.decimal or {",": ".", ";": ","}.get(separator)
+    return _tidied(cells, lines, decimal, rows[:titles])
 
 
 def from_workbook(source: Source) -> Grid:
@@ -133,6 +149,8 @@ def from_workbook(source: Source) -> Grid:
         cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
     except excel.FastExcelError as error:
         raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
+    # Excel keeps a time as a moment of its day zero, and a date as its midnight.
+    cells = cells.select(pl.all().str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00"))
     head = [
         [cell or "" for cell in row]
         for row in cells.select(column.name for column in cells if column.count())
@@ -146,83 +164,81 @@ def from_workbook(source: Source) -> Grid:
     return grid
 
 
-def _text(source: Source) -> str:
-    text = source.text.removeprefix("\ufeff")
-    return text if "\n" in text else text.replace("\r", "\n")
-
-
-def _head(source: Source, separator: str) -> Source:
-    return Source(source.text[: 1 << 20].encode(), encoding="utf-8", separator=separator)
-
-
-def _looks_split(head: list[tuple[int, list[str]]]) -> bool:
+def _looks_split(rows: list[list[str]]) -> bool:
     """Whether lines read as one column fall into equal numbers of fields some other way."""
-    lengths = [{len(fields[0].split(other)) for _, fields in head} for other in (None, *SEPARATORS)]
-    return len(head) > 1 and any(len(each) == 1 and min(each) > 1 for each in lengths)
+    lengths = [{len(fields[0].split(other)) for fields in rows} for other in (None, *SEPARATORS)]
+    return len(rows) > 1 and any(len(each) == 1 and min(each) > 1 for each in lengths)
 
 
 def _titles(rows: list[list[str]], width: int) -> int:
     """How many rows at the top are a title, a comment or empty: nothing but a first cell."""
+    if width == 1 or (
+        width == 2 and len(rows) > 1 and rows[1][-1].strip().lower() in ("0", "1", "x")
+    ):
+        return 0  # one name over one column of crosses is a header
 
     def is_title(fields: list[str]) -> bool:
         is_remark = fields[0].startswith(("#", "%")) and len(fields) != width
-        is_short = not "".join(fields[1:]).strip() and not (
-            width == 2
-            and len(fields) == 1
-            and len(rows[0]) == 1
-            and rows[1][-1].strip().lower() in ("0", "1", "x", "")
-        )
-        return is_remark or is_short
+        return is_remark or not "".join(fields[1:]).strip()
 
-    titles = sum(1 for _ in itertools.takewhile(is_title, rows[:-1])) if width > 1 else 0
+    titles = len(list(itertools.takewhile(is_title, rows)))
     return titles if titles < len(rows) - 1 else 0
 
 
-def _parse(
-    source: Source, separator: str, width: int, first_line: int
-) -> tuple[pl.DataFrame, Ints]:
-    """Polars reads a clean file. It pads short rows silently, so any doubt goes to `csv`, line by line."""
-    text, schema = _text(source), {f"column_{place}": pl.String for place in range(width)}
-    body = text.split("\n", first_line - 1)[-1] if first_line > 1 else text
-    with contextlib.suppress(pl.exceptions.PolarsError):
-        cells = pl.read_csv(body.encode(), has_header=False, separator=separator, schema=schema)
-        is_blank = cells.select(pl.all_horizontal(pl.all().is_null())).to_series()
-        is_full = cells.to_series(width - 1).null_count() == is_blank.sum()
-        is_quoted = '"' in body
-        if (
-            (
-                is_full
-                or (
-                    not is_quoted
-                    and body.count(separator) == (width - 1) * (cells.height - is_blank.sum())
-                )
-            )
-            and not (is_quoted and f'{separator} "' in body)
-            and not (is_blank.any() and separator * (width - 1) in body)
-        ):
-            kept = np.flatnonzero(~is_blank.to_numpy())
-            return cells.filter(~is_blank) if is_blank.any() else cells, kept + first_line
-    rows = [(line, fields) for line, fields in records(source) if line >= first_line]
+def _parse_clean(
+    text: bytes, separator: str, schema: Schema, start: int
+) -> tuple[pl.DataFrame, Ints] | None:
+    """By Polars, which is quick but pads short rows silently; so None if there is any doubt."""
+    text = text.split(b"\n", start - 1)[-1]
+    is_quoted = b'"' in text
+    if is_quoted and f'{separator} "'.encode() in text:
+        return None
+    try:
+        cells = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    is_blank, lines = _is_blank(cells), np.arange(start, start + cells.height)
+    if not cells[:, -1].has_nulls():
+        return cells, lines
+    inside = (
+        cells.select(pl.all().str.count_matches(separator, literal=True).sum())
+        if is_quoted
+        else None
+    )
+    separators = text.count(separator.encode()) - (0 if inside is None else sum(inside.row(0)))
+    if separators != (cells.width - 1) * np.count_nonzero(~is_blank):
+        return None
+    return cells.filter(~is_blank), lines[~is_blank]
+
+
+def _parse_line_by_line(source: Source, schema: Schema, start: int) -> tuple[pl.DataFrame, Ints]:
+    rows, width = [(line, fields) for line, fields in records(source) if line >= start], len(schema)
     for line, fields in rows:
         if (len(fields) < width and "".join(fields).strip()) or "".join(fields[width:]).strip():
             raise at_line(
                 line,
-                f"there are {plural(len(fields), 'field')} where other lines have {width}. Quote any value that holds {separator!r}. {_BASKETS}",
+                f"it has {plural(len(fields), 'field')}, and other lines have {width}. Quote any value "
+                "that holds the separator. If each line is a basket, use --input-format baskets.",
             )
-    filled = [(fields + [""] * width)[:width] for _, fields in rows]
-    return pl.DataFrame(filled, schema, orient="row").select(pl.all().replace("", None)), np.array(
-        [line for line, _ in rows], np.int64
-    )
+    padded = [(fields + [""] * width)[:width] for _, fields in rows]
+    cells = pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
+    return cells, np.array([line for line, _ in rows], np.int64)
+
+
+def _is_blank(cells: pl.DataFrame) -> Bools:
+    if not all(map(pl.Series.has_nulls, cells)):
+        return np.zeros(cells.height, bool)
+    return cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
 
 
 def _tidied(cells: pl.DataFrame, lines: Ints, decimal: str | None, titles: list[list[str]]) -> Grid:
     if not cells.width:
         raise InputError("the table is empty.")
-    is_blank = cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
+    is_blank = _is_blank(cells)
     filled = cells.filter(~is_blank) if is_blank.any() else cells
     filled = filled.select(column.name for column in filled if column.count())
     if filled.is_empty():
         raise InputError("the table is empty.")
     shown = [fields[0] for fields in titles if fields[0].strip()]
     notes = [f"Skipped the title above the header: {some(shown)}."] * bool(shown)
-    return Grid(filled, lines[~is_blank], decimal, notes, lines[is_blank])
+    return Grid(filled, lines[~is_blank], lines[is_blank], decimal, notes)

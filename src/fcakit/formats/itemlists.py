@@ -88,6 +88,4 @@ def _has_pair_header(cells: pl.DataFrame, line: int) -> bool:
         return False
     if any(_HEADING.fullmatch(cell) for cell in cells.row(0)):
         return True
-    raise at_line(
-        line, "this may be the header or the first pair. Say which with --header or --no-header."
-    )
+    raise at_line(line, Grid.HEADER_OR_NOT)

@@ -38,6 +38,16 @@ class Source:
                 f"--encoding {self.encoding!r} is not known. Try utf-8, latin-1 or cp1252."
             ) from None
 
+    @functools.cached_property
+    def utf8(self) -> bytes:
+        """The text for parsers that take bytes. Most large files are that already."""
+        is_plain = self.encoding is None and self.data.isascii() and b"\0" not in self.data[:4]
+        data = self.data if is_plain else self.text.removeprefix("\ufeff").encode()
+        return data if b"\n" in data else data.replace(b"\r", b"\n")
+
+    def opening(self, length: int) -> str:
+        return self.utf8[:length].decode(errors="ignore")  # only a letter cut in two can be lost
+
     def lines(self) -> list[str]:
         lines = re.split(r"\r\n|\r|\n", self.text)
         return lines[:-1] if not lines[-1] else lines

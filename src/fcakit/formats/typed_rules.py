@@ -19,6 +19,8 @@ def parse(text: str) -> list[tuple[list[str], list[str] | None]]:
         spaced = [
             arrow for arrow in arrows if line[arrow.end() :].startswith(" ")
         ]  # a name may hold => too
+        if not arrows and line.split()[-2:] == ["premise", "conclusion"]:
+            raise at_line(number, "a table saved as text is for reading only. Save it as .json.")
         if len(spaced or arrows) != 1:
             raise at_line(
                 number, "a rule needs one arrow, as in `a, b -> c` or `a, b -> never together`."

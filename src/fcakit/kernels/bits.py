@@ -192,6 +192,22 @@ def nothing(_: Any, sets: Any) -> Any:
 
 
 @intrinsic
+def folded(_: Any, sets: Any, bits: Any) -> Any:
+    """A set laid over itself until it is as narrow as those of an array. Subsets stay subsets."""
+    narrow = _element_of(sets)
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        vector = values[1]
+        while (half := vector.type.count // 2) >= narrow.words:
+            places = ir.VectorType(ir.IntType(32), half)
+            halves = (places(list(range(start, start + half))) for start in (0, half))
+            vector = builder.or_(*(builder.shuffle_vector(vector, vector, each) for each in halves))
+        return vector
+
+    return narrow(sets, bits), emit
+
+
+@intrinsic
 def only(_: Any, like: Any, attribute: Any) -> Any:
     """The set of one attribute, as wide as `like`."""
     return like(like, types.int64), lambda _, b, __, v: _around(b, like.words, v[1], before=False)

@@ -13,6 +13,7 @@ from fcakit.kernels.bits import (
     at,
     before,
     first,
+    folded,
     get,
     last,
     nothing,
@@ -20,21 +21,25 @@ from fcakit.kernels.bits import (
     only,
     put,
     size,
+    up_to,
     word,
     word_of,
     words_in,
 )
 from fcakit.kernels.compilation import inlined, kernel
 
-# A node's sets: what all premises below share, what any uses, what any implication adds, and the
-# attributes by which its children go on. They lie side by side for the cache's sake.
-SHARED, USED, GAINED, KEYS = range(4)
+# A node's summaries: what all premises below share, what any uses, and what any implication adds.
+# Those of wide sets are folded into fewer words, which keeps every test on them safe.
+SHARED, USED, GAINED = range(3)
+SUMMARIES = 3
 # A node's numbers: the greatest count below, its first child, the implication whose premise ends
-# here, and the last attribute up to which all premises below are alike.
-MOST, CHILDREN, OWN, DECIDED = range(4)
-FIELDS = 4
-IMPLICATIONS, NODES = range(2)  # places in Index.lengths
+# here, where its children's keys are, any implication below, and the last attribute up to which
+# all premises below are alike.
+MOST, CHILDREN, OWN, KEYS, SAMPLE, DECIDED = range(6)
+NUMBERS = 6
+IMPLICATIONS, NODES, KEY_SETS = range(3)  # places in Index.lengths
 NONE = -1
+NO_KEYS = 0  # the one empty set of keys, which all leaves share
 TOPICS = 4096
 
 
@@ -42,8 +47,9 @@ class Index(NamedTuple):
     premises: Sets
     gains: Sets  # conclusion less premise; empty once an implication is struck out
     counts: Ints  # objects that have the premise
-    node_sets: Sets
-    node_numbers: Ints
+    summaries: Sets
+    numbers: Ints
+    keys: Sets  # the attributes by which a node's children go on
     lengths: Ints
     # Scratch space, which threads must not share:
     pending: Ints
@@ -54,74 +60,77 @@ class Index(NamedTuple):
 @inlined
 def is_full(index: Index) -> bool:
     widest_block = 2 * 64 * words_in(index.premises)
-    no_nodes = index.lengths[NODES] + widest_block + 1 > len(index.node_numbers)
+    no_nodes = index.lengths[NODES] + widest_block + 1 > len(index.numbers)
     return bool(no_nodes | (index.lengths[IMPLICATIONS] == len(index.counts)))
 
 
 @inlined
+def _claim(index: Index, kind: int, number: int) -> int:
+    index.lengths[kind] += number
+    return index.lengths[kind] - number
+
+
+@inlined
 def _copy_node(index: Index, source: int, target: int) -> None:
-    for field in range(FIELDS):
-        put(index.node_sets, FIELDS * target + field, get(index.node_sets, FIELDS * source + field))
-        index.node_numbers[at(target), field] = index.node_numbers[at(source), field]
+    for each in range(SUMMARIES):
+        summary = get(index.summaries, SUMMARIES * source + each)
+        put(index.summaries, SUMMARIES * target + each, summary)
+    for each in range(NUMBERS):
+        index.numbers[at(target), each] = index.numbers[at(source), each]
 
 
 @inlined
 def _include(index: Index, node: int, premise: Bits, gain: Bits, count: int) -> None:
-    sets, entry = index.node_sets, FIELDS * node
-    put(sets, entry + SHARED, get(sets, entry + SHARED) & premise)
-    put(sets, entry + USED, get(sets, entry + USED) | premise)
-    put(sets, entry + GAINED, get(sets, entry + GAINED) | gain)
-    index.node_numbers[at(node), MOST] = max(index.node_numbers[at(node), MOST], count)
+    sets, entry = index.summaries, SUMMARIES * node
+    put(sets, entry + SHARED, get(sets, entry + SHARED) & folded(sets, premise))
+    put(sets, entry + USED, get(sets, entry + USED) | folded(sets, premise))
+    put(sets, entry + GAINED, get(sets, entry + GAINED) | folded(sets, gain))
+    index.numbers[at(node), MOST] = max(index.numbers[at(node), MOST], count)
 
 
 @inlined
-def _add_leaf(index: Index, node: int, key: int, premise: Bits) -> int:
+def _add_leaf(index: Index, node: int, key: int, implication: int) -> int:
     """Siblings lie in falling order of key, in a block that moves and doubles when full."""
-    sets, numbers = index.node_sets, index.node_numbers
-    keys = get(sets, FIELDS * node + KEYS)
-    put(sets, FIELDS * node + KEYS, keys | only(keys, key))
+    numbers, keys = index.numbers, get(index.keys, index.numbers[at(node), KEYS])
+    if not keys:
+        numbers[node, KEYS] = _claim(index, KEY_SETS, 1)
+    put(index.keys, numbers[at(node), KEYS], keys | only(keys, key))
     siblings, rank = size(keys), size(keys - before(keys, key))
     old = new = numbers[at(node), CHILDREN]
     if not siblings & (siblings - 1):
-        new = numbers[at(node), CHILDREN] = index.lengths[NODES]
-        index.lengths[NODES] += max(1, 2 * siblings)
+        new = numbers[at(node), CHILDREN] = _claim(index, NODES, max(1, 2 * siblings))
     for sibling in range(siblings - 1, (rank if new == old else 0) - 1, -1):
         _copy_node(index, old + sibling, new + sibling + (sibling >= rank))
-    leaf: int = new + rank
-    for field in range(FIELDS):
-        put(sets, FIELDS * leaf + field, premise if field == SHARED else nothing(sets))
-    numbers[leaf, MOST] = 0
-    numbers[leaf, OWN] = NONE
-    numbers[leaf, DECIDED] = last(premise)
+    leaf, empty = new + rank, nothing(index.summaries)
+    for each in range(SUMMARIES):
+        put(index.summaries, SUMMARIES * leaf + each, ~empty if each == SHARED else empty)
+    numbers[leaf, MOST], numbers[leaf, OWN], numbers[leaf, KEYS] = 0, NONE, NO_KEYS
+    numbers[leaf, SAMPLE] = implication
+    numbers[leaf, DECIDED] = last(get(index.premises, implication))
     return leaf
 
 
 @inlined
 def _fork(index: Index, node: int, premise: Bits) -> Bits:
     """Split a node where a new premise departs from it. Returns the prefix that it stands for."""
-    sets, numbers = index.node_sets, index.node_numbers
-    limit = numbers[at(node), DECIDED]
-    decided = before(premise, limit) | only(premise, limit)
-    prefix = get(sets, FIELDS * node + SHARED) & decided
+    numbers = index.numbers
+    decided = up_to(premise, numbers[at(node), DECIDED] + 1)
+    prefix = get(index.premises, numbers[at(node), SAMPLE]) & decided
     if prefix == premise & decided:
         return prefix
     kept = prefix & before(prefix, first(prefix ^ (premise & decided)))
-    numbers[node, OWN], own = NONE, numbers[node, OWN]
-    moved = index.lengths[NODES]
-    index.lengths[NODES] += 1
+    moved = _claim(index, NODES, 1)
     _copy_node(index, node, moved)
-    numbers[moved, OWN] = own
-    put(sets, FIELDS * node + KEYS, only(prefix, first(prefix - kept)))
-    numbers[node, CHILDREN] = moved
-    numbers[node, DECIDED] = last(kept)
+    numbers[node, CHILDREN], numbers[node, OWN], numbers[node, DECIDED] = moved, NONE, last(kept)
+    numbers[node, KEYS] = _claim(index, KEY_SETS, 1)
+    put(index.keys, numbers[node, KEYS], only(prefix, first(prefix - kept)))
     return kept
 
 
 @inlined
 def remember(index: Index, premise: Bits, gain: Bits, count: int) -> None:
     """Append an implication. One whose premise is known already is merged into the first."""
-    implication = index.lengths[IMPLICATIONS]
-    index.lengths[IMPLICATIONS] += 1
+    implication = _claim(index, IMPLICATIONS, 1)
     put(index.premises, implication, premise)
     put(index.gains, implication, nothing(index.gains))
     index.counts[implication] = count
@@ -130,15 +139,15 @@ def remember(index: Index, premise: Bits, gain: Bits, count: int) -> None:
         _include(index, node, premise, gain, count)
         if premise == prefix:
             break
-        key, keys = first(premise - prefix), get(index.node_sets, FIELDS * node + KEYS)
+        key, keys = first(premise - prefix), get(index.keys, index.numbers[at(node), KEYS])
         if key in keys:
-            node = index.node_numbers[at(node), CHILDREN] + size(keys - before(keys, key)) - 1
+            node = index.numbers[at(node), CHILDREN] + size(keys - before(keys, key)) - 1
             prefix = _fork(index, node, premise)
         else:
-            node, prefix = _add_leaf(index, node, key, premise), premise
-    if index.node_numbers[node, OWN] == NONE:
-        index.node_numbers[node, OWN] = implication
-    own = index.node_numbers[node, OWN]
+            node, prefix = _add_leaf(index, node, key, implication), premise
+    if index.numbers[node, OWN] == NONE:
+        index.numbers[node, OWN] = implication
+    own = index.numbers[node, OWN]
     put(index.gains, own, get(index.gains, own) | gain)
 
 
@@ -167,19 +176,19 @@ def _queue_children(
     index: Index, node: int, waiting: int, current: Bits, fresh: Bits, wanted: Bits, count: int
 ) -> int:
     """Stack the children below which an implication may fire. Returns the stack's height."""
-    sets, numbers = index.node_sets, index.node_numbers
+    sets, numbers = index.summaries, index.numbers
     siblings = numbers[at(node), CHILDREN]
-    for place in range(words_in(sets) - 1, -1, -1):
-        keys = word_of(sets, FIELDS * node + KEYS, place)
+    for place in range(words_in(index.keys) - 1, -1, -1):
+        keys = word_of(index.keys, numbers[at(node), KEYS], place)
         matching = keys & word(current, place)
         while matching:
             child = siblings + ones(keys & ~(matching ^ (matching - 1)))
             matching &= matching - 1
             index.pending[at(waiting)] = child
             waiting += (
-                (get(sets, FIELDS * child + SHARED) <= current)
-                & bool(get(sets, FIELDS * child + USED) & fresh)
-                & bool(get(sets, FIELDS * child + GAINED) & wanted)
+                (get(sets, SUMMARIES * child + SHARED) <= folded(sets, current))
+                & bool(get(sets, SUMMARIES * child + USED) & folded(sets, fresh))
+                & bool(get(sets, SUMMARIES * child + GAINED) & folded(sets, wanted))
                 & (numbers[at(child), MOST] >= count)
             )
         siblings += ones(keys)
@@ -208,7 +217,7 @@ def saturate(
         index.pending[0], waiting = 0, 1
         while waiting:
             node = index.pending[at(waiting - 1)]
-            own = index.node_numbers[at(node), OWN]
+            own = index.numbers[at(node), OWN]
             if own != NONE and _fires(index, own, current):
                 current |= get(index.gains, own)
                 index.recent[recent], index.recent[recent + 1] = own, index.recent[recent]

@@ -47,7 +47,8 @@ class Selection(NamedTuple):
     """What the rows with one more attribute have in common, and where their table ends."""
 
     closure: Bits
-    occurring: Bits
+    occurring: Bits  # in some object
+    recurring: Bits  # in at least two
     objects: int
     end: int
 
@@ -88,7 +89,7 @@ def _holders(tables: Tables, span: Span, block: int, attribute: int) -> int:
 @inlined
 def select(tables: Tables, span: Span, attribute: int, still_open: Bits) -> Selection:
     """Write the table of the rows that have an attribute, directly after their own."""
-    occurring = nothing(tables.rows)
+    occurring = recurring = nothing(tables.rows)
     closure = merged = ~occurring
     objects = weight = 0
     slot = span.end - 1
@@ -104,7 +105,8 @@ def select(tables: Tables, span: Span, attribute: int, still_open: Bits) -> Sele
             weight = tables.weights[at(position)] + (weight & (differs - 1))
             objects += tables.weights[at(position)]
             closure &= row
+            recurring |= row - when(tables.weights[at(position)] == 1, ~occurring)
             occurring |= row
             put(tables.rows, slot, merged)
             tables.weights[at(slot)] = weight
-    return Selection(closure, occurring, objects, slot + 1)
+    return Selection(closure, occurring, recurring, objects, slot + 1)

@@ -253,7 +253,7 @@ def walk(
         tally[CONCEPTS] += 1
         candidates = live - closure
         if bounds.min_count:
-            candidates &= child.occurring
+            candidates &= child.recurring if bounds.min_count > 1 else child.occurring
         if sampler is not None:
             sampler.totals[0] += sampler.weights[depth]
             if candidates and not _survives(

@@ -48,6 +48,7 @@ class FittedScale:
     def ranges(self, values: pl.Series) -> tuple[Ints, Ints]:
         """For each value, the first of its attributes and the end of them: they are always a run."""
         size, is_missing = len(self.levels), values.is_null().to_numpy()
+        first: Ints
         if self.kind == "boolean":
             first, stop = np.zeros(len(values), np.int32), values.fill_null(False).to_numpy()
         elif self.kind == "nominal":

@@ -13,7 +13,7 @@ from fcakit.scaling.values import BLANKS, CROSSES, Column, as_dates, as_numbers,
 
 MOST_CATEGORIES = 200  # unless asked for
 FEW_NUMBERS = 5  # so few distinct numbers are categories
-MOSTLY = 0.8
+MOSTLY = 0.7
 MOST_CROSSES = 2_000_000_000
 _ROW_NUMBERS = re.compile(r"(?i:id|index|nr?o?\.?|#|row|unnamed: 0|.*[ _]id)|.*[a-z]I[dD]")
 
@@ -30,11 +30,7 @@ def reading_of(column: Column, table: RawTable, wanted: Scale | None) -> str:
     if values.dtype != pl.String or (table.lines is None and kind is None):
         return "text"
     numbers = as_numbers(values, table.decimal, column.name)
-    if numbers.count() == values.count() > 0 or (
-        numbers.n_unique() > 2 * FEW_NUMBERS
-        and numbers.count() > MOSTLY * values.count()
-        and not values.str.contains(r"^0\d").any()
-    ):
+    if numbers.count() == values.count() > 0 or _has_strays(values, numbers):
         return "number"
     return "text" if as_dates(values, column.name) is None else "date"
 
@@ -117,6 +113,13 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
     )
 
 
+def _has_strays(texts: pl.Series, numbers: pl.Series) -> bool:
+    """Whether these are measurements with a few slips, and not codes or classes such as 1, 2, more."""
+    is_measured = numbers.n_unique() > 2 * FEW_NUMBERS or (numbers != numbers.round()).any()
+    is_mostly_numbers = numbers.count() > MOSTLY * texts.count()
+    return is_measured and is_mostly_numbers and not texts.str.contains(r"^0\d").any()
+
+
 def _is_boolean(values: pl.Series) -> bool:
     if values.dtype != pl.String and not values.dtype.is_numeric():
         return False
@@ -165,7 +168,8 @@ def _given_levels(name: str, scale: Scale, reading: str) -> tuple[str, ...]:
 def _quantiles(column: Column, distinct: pl.Series, count: int) -> pl.Series:
     """Cut points that are values of the column, so no bin is empty; rounded where that moves few rows."""
     points = distinct.to_physical().to_numpy()
-    cells = np.sort(column.values.gather(column.codes).drop_nulls().to_physical().to_numpy())
+    cells = column.values.gather(column.codes).drop_nulls().to_physical().to_numpy(writable=True)
+    cells.sort()
     if len(points) < 2:
         return distinct.clear()
     places = np.unique(

@@ -10,6 +10,8 @@ from fcakit.arrays import Ints
 from fcakit.errors import InputError, optional
 from fcakit.names import Names
 
+PANDAS_INDEX = "__index_level_0__"
+
 
 @dataclass(frozen=True)
 class RawTable:
@@ -30,7 +32,7 @@ def raw_table(table: Any) -> RawTable:
 def as_polars(table: Any) -> tuple[pl.DataFrame, list[str] | None]:
     """The table, and the labels of a pandas index that is more than the positions."""
     if isinstance(table, pl.DataFrame):
-        return table, None
+        return _without_index(table)
     import narwhals
 
     Names("column", getattr(table, "column_names", None) or getattr(table, "columns", ()))
@@ -42,19 +44,28 @@ def as_polars(table: Any) -> tuple[pl.DataFrame, list[str] | None]:
         ) from None
     index = narwhals.maybe_get_index(frame)
     if index is None:
-        return frame.to_polars(), None
+        return _without_index(frame.to_polars())
     optional("pyarrow", "pandas")
     columns = {str(name): _from_pandas(column) for name, column in table.items()}
     is_plain = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-    return pl.DataFrame(columns), None if is_plain else list(map(str, index))
+    return pl.DataFrame(columns, height=len(index)), None if is_plain else list(map(str, index))
+
+
+def _without_index(frame: pl.DataFrame) -> tuple[pl.DataFrame, list[str] | None]:
+    """Arrow and Parquet keep a pandas index as a column."""
+    if PANDAS_INDEX not in frame.columns:
+        return frame, None
+    return frame.drop(PANDAS_INDEX), list(map(str, frame[PANDAS_INDEX]))
 
 
 def _from_pandas(column: Any) -> pl.Series:
     if column.dtype == "category" and column.cat.ordered:
         order = pl.Enum(list(map(str, column.cat.categories)))
         return _as_text(column).cast(order)
+    if column.dtype.name.startswith(("period", "interval", "category", "complex")):
+        return _as_text(column)
     try:
-        return pl.from_pandas(column)  # type: ignore[no-any-return]
+        return pl.Series(column)
     except (TypeError, ValueError):  # values of several types
         return _as_text(column)
 

@@ -1,6 +1,7 @@
 """From a raw table to a cross table."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,7 +16,14 @@ from fcakit.scaling import fitting
 from fcakit.scaling.fitted import FittedScale, Scaling
 from fcakit.scaling.frames import RawTable
 from fcakit.scaling.scales import Scale
-from fcakit.scaling.values import ALWAYS_MISSING, MAYBE_MISSING, Column, as_texts
+from fcakit.scaling.values import (
+    ALWAYS_MISSING,
+    MAYBE_MISSING,
+    NO_VALUE,
+    Column,
+    as_texts,
+    is_scalable,
+)
 from fcakit.setlist import SetList, offsets_of
 
 Scales = Mapping[str, Scale | str] | Scaling | None
@@ -24,6 +32,8 @@ Scales = Mapping[str, Scale | str] | Scaling | None
 def scale_table(
     table: RawTable, scales: Scales, missing: Sequence[str] | None, keep_missing: bool
 ) -> tuple[CrossTable, Scaling]:
+    if not isinstance(scales, Mapping | None):
+        raise InputError("scales must map column names to scales, as {'mass': fca.bins(3)} does.")
     for name in scales or ():
         is_needed = not isinstance(scales, Scaling) or scales[name].attributes
         if is_needed and str(name) not in table.frame.columns:
@@ -58,7 +68,7 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
     markers = set(ALWAYS_MISSING if table.lines is not None else ("", "nan", "NaN"))
     for column in columns if table.lines is not None else ():
         if (found := set(column.values.filter(column.values.is_in(MAYBE_MISSING)))) - markers:
-            rest = column.without([*ALWAYS_MISSING, *MAYBE_MISSING])
+            rest = column.without(NO_VALUE)
             if rest.values.count() and fitting.reading_of(rest, table, None) != "text":
                 markers |= found
     return tuple(sorted(markers))
@@ -67,13 +77,13 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
 def _fit_all(
     columns: list[Column], table: RawTable, wanted: dict[str, Scale]
 ) -> list[tuple[FittedScale, Column]]:
-    has_labels = table.labels is not None or any(
-        scale.kind == "labels" for scale in wanted.values()
-    )
+    # Row numbers, such as are left in a filtered frame, give way to a column of real names.
+    has_labels = table.labels is not None and not all(map(str.isdecimal, table.labels[:100]))
+    has_labels |= any(scale.kind == "labels" for scale in wanted.values())
     fitted = []
     for column in columns:
         name, scale, dtype = column.name, wanted.get(column.name), table.frame.schema[column.name]
-        if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        if not is_scalable(dtype):
             fitted.append(
                 (FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column)
             )
@@ -166,6 +176,17 @@ def _notes(scaling: Scaling) -> list[str]:
         f"Left out column {scale.column!r}: {scale.reason}."
         for scale in left_out
         if scale.reason != "as asked"
+    ]
+    for scale in scaling.values():
+        spellings = Counter(map(str.casefold, scale.levels))
+        if twins := [level for level in scale.levels if spellings[level.casefold()] > 1]:
+            notes.append(
+                f"In column {scale.column!r}, {some(twins)} differ only in case, and stay apart."
+            )
+    notes += [
+        f"Objects are named by column {name!r}."
+        for name, scale in list(scaling.items())[1:]
+        if scale.kind == "labels"
     ]
     if missing := sum(scale.missing for scale in scaling.values()):
         words = [marker for marker in scaling.markers if marker not in ALWAYS_MISSING]

@@ -26,6 +26,7 @@ MAYBE_MISSING = (
     "-",
     ".",
 )
+NO_VALUE = frozenset((*ALWAYS_MISSING, *MAYBE_MISSING))
 TRUE_WORDS = ("1", "1.0", "x", "×", "✓", "✔", "true", "yes", "vrai", "oui", "wahr", "ja")
 FALSE_WORDS = ("0", "0.0", "false", "no", "faux", "non", "falsch", "nein")
 CROSSES, BLANKS = (*TRUE_WORDS, "t", "v", "y"), (*FALSE_WORDS, "f", "n", "", ".", "-")
@@ -69,7 +70,7 @@ class Column(NamedTuple):
             if cells.dtype == pl.Float32:  # or 0.1 would become 0.10000000149
                 values = values.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
             return cls(cells.name, values, np.arange(len(cells), dtype=np.int32))
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        if not is_scalable(cells.dtype):
             return cls(cells.name, cells, np.arange(len(cells), dtype=np.int32))
         coded = cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
         present = coded.drop_nulls().unique()
@@ -90,8 +91,16 @@ class Column(NamedTuple):
         return int(np.argmax(flagged.fill_null(False).to_numpy()[self.codes]))
 
 
+def is_scalable(dtype: pl.DataType) -> bool:
+    texts = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null)
+    return dtype.is_numeric() or dtype.is_temporal() or dtype in texts
+
+
 def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
     """Null where a text is no number, under the reading that fits the most."""
+    if texts.head(_SAMPLE).str.contains("[%$€£¥]").any():
+        unit = texts.str.extract("([%$€£¥])").drop_nulls()[0]  # a second unit stays a stray
+        texts = texts.str.replace(unit, "", literal=True).str.strip_chars()
     plain = texts.cast(pl.Float64, strict=False)
     if texts.str.contains(",", literal=True).any():
         readings = {

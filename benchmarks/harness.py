@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SUITE = [
-    "tictactoe", "nursery", "mushroom", "nom10crx", "magic_ord5", "crx_inter5", "adult_cat", "msweb",
-    "rand_100x100_25", "rand_1000x50_20",
+    "tictactoe", "nursery", "mushroom", "nom10crx", "magic_ord5", "crx_inter5", "adult_cat",
+    "msweb", "rand_100x100_25", "rand_1000x50_20",
 ]  # fmt: skip
 COMMAND = str(Path(sys.executable).with_name("fcakit"))
 

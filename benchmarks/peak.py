@@ -1,4 +1,4 @@
-"""Run a command and print its peak megabytes. A child inherits its parent's peak, so this stays small."""
+"""Print a command's peak megabytes. A child inherits its parent's peak, so this stays small."""
 
 import os
 import sys

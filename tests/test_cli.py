@@ -20,7 +20,7 @@ def terminal(*words, rows=24):
         list(map(str, words)),
         encoding="utf-8",
         dimensions=(rows, 100),
-        timeout=90,
+        timeout=45,
         env=os.environ | {"TERM": "xterm"},
     )
 
@@ -46,7 +46,7 @@ def terminal(*words, rows=24):
         (["rules"], "rules", 32),
         (["rules", "--basis", "tree", "--exact", "--sort", "lift", "--short"], "rules", 28),
         (["rules", "--min-confidence", 1], "rules", 10),
-        (["rules", "--concludes", "can move", "--min-count", 3], "rules", 1),
+        (["rules", "--concludes", "can move", "--min-count", 3], "rules", 2),
         (["concepts", "--stability", "--extent"], "concepts", 19),
         (["concepts", "--top", 4], "concepts", 4),
         (["leads-to", "has limbs"], "implications", 2),

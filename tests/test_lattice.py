@@ -181,7 +181,9 @@ def test_both_bases_give_back_every_frequent_rule(basis):
 def test_the_tree_of_bazin_and_ganascia(method):
     tree = letters("ab bcd bde ce de", "abcde").rules(basis="tree", method=method)
     found = {
-        f"{''.join(rule.premise)}>{''.join(rule.conclusion)} {Fraction(rule.coverage).limit_denominator(9)} {Fraction(rule.confidence).limit_denominator(9)}"
+        f"{''.join(rule.premise)}>{''.join(rule.conclusion)} "
+        f"{Fraction(rule.coverage).limit_denominator(9)} "
+        f"{Fraction(rule.confidence).limit_denominator(9)}"
         for rule in tree
     }
     assert found == {

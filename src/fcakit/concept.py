@@ -165,7 +165,8 @@ class Concept:
         below = stability.of_context(rows.take(columns.common(closed)), FALLBACK_CONCEPTS, Watch())
         if below is None:
             raise InexactError(
-                f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], and its exact value "
+                f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], and its exact "
+                "value "
                 "is out of reach. Use stability_bounds(), or exact_stability() with a time_limit."
             )
         return _first(below)

@@ -195,7 +195,8 @@ class Concepts(Result[Concept]):
 def _exact(bounds: Bounds) -> Bounds:
     if loose := int(np.count_nonzero(~bounds.exact)):
         raise InexactError(
-            f"The exact stability of {plural(loose, 'concept')} is out of reach. Use stability_bounds()."
+            f"The exact stability of {plural(loose, 'concept')} is out of reach. "
+            "Use stability_bounds()."
         )
     return bounds
 

@@ -38,11 +38,12 @@ class Estimate:
             else f"About {self.concepts:,} concepts ({self.low:,} to {self.high:,})"
         )
         advice = (
-            f" For the budget, try --min-count {self.suggested_min_count} (support {self.suggested_min_support:.4g})."
+            f" For the budget, try --min-count {self.suggested_min_count} (support "
+            f"{self.suggested_min_support:.4g})."
             if self.suggested_min_count
             else ""
         )
-        return f"{size}; counting them takes about {self.seconds:.2g} s.{advice}"
+        return f"{size}; counting them takes about {_duration(self.seconds)}.{advice}"
 
 
 def estimate(
@@ -58,7 +59,7 @@ def estimate(
     factor = (
         1.0
         if is_exact
-        else 1.05 + SPREAD * float(values.std()) / math.sqrt(len(values)) / max(mean, 1)
+        else 1.2 + SPREAD * float(values.std()) / math.sqrt(len(values)) / max(mean, 1)
     )
     low, middle, high = (
         round(value if is_exact else float(f"{value:.2g}"))
@@ -83,3 +84,9 @@ def estimate(
         suggestion,
         suggestion / len(rows) if suggestion else None,
     )
+
+
+def _duration(seconds: float) -> str:
+    units = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
+    unit = next((unit for unit, length in units.items() if seconds >= 2 * length), "s")
+    return f"{float(f'{seconds / units.get(unit, 1):.2g}'):,g} {unit}"

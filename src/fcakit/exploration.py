@@ -41,7 +41,8 @@ class Exploration:
                 self._resume(path, has_background=background is not None)
         for broken in self._known().violations(self.context)[:1]:
             raise InputError(
-                f"{some(broken.objects)} breaks the known implication {Implication(broken.premise, broken.conclusion)}."
+                f"{some(broken.objects)} breaks the known implication "
+                f"{Implication(broken.premise, broken.conclusion)}."
             )
         self._basis = self.context.implications()
         self._save(self.context, self._accepted)
@@ -136,7 +137,8 @@ class Exploration:
             raise InputError("this is not a saved exploration. Name another file.") from None
         if given.difference(self._start) or (has_background and background != self._background):
             raise InputError(
-                "it explores another context or background. Name another file, or delete it to start again."
+                "it explores another context or background. "
+                "Name another file, or delete it to start again."
             )
         self.context, self._background = Context.of_cross_table(table), background
 

@@ -105,6 +105,7 @@ def _is_binary(cells: Any) -> Any:
 
 def _stray(value: Any, row: Any, column: Any) -> InputError:
     return InputError(
-        f"Row {row}, column {column} holds {np.asarray(value).item()!r}, which is neither a cross (True, 1) nor a "
+        f"Row {row}, column {column} holds {np.asarray(value).item()!r}, which is neither a cross "
+        "(True, 1) nor a "
         "blank (False, 0). For a table of raw values, use Context.from_table."
     )

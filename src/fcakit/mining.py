@@ -22,7 +22,10 @@ from fcakit.results import Result
 from fcakit.rules import Between, Rules
 from fcakit.setlist import SetList
 
-FILTERED_TREE = "A spanning tree filtered by confidence does not determine every confident rule; the basis of covers does."
+FILTERED_TREE = (
+    "A spanning tree filtered by confidence does not determine every confident rule; "
+    "the basis of covers does."
+)
 
 
 class Level(NamedTuple):

@@ -69,7 +69,8 @@ def least_count(objects: int, min_support: float | None, min_count: int | None) 
     count = whole_number("min_count", min_count, 0) or 0
     if isinstance(min_support, numbers.Real) and min_support > 1:
         raise InputError(
-            f"min_support is a fraction from 0 to 1, not {float(min_support):g}. For a number of objects, use min_count."
+            f"min_support is a fraction from 0 to 1, not {float(min_support):g}. "
+            "For a number of objects, use min_count."
         )
     share = fraction("min_support", min_support)
     if share and objects:

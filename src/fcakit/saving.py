@@ -28,7 +28,8 @@ def format_for(path: Location, format: str | None) -> str:
     chosen = format or ENDINGS.get(Path(path).suffix.lower())
     if chosen is None:
         raise InputError(
-            f"{path}: the ending names no format. Use one of {', '.join(ENDINGS)}, or give --format."
+            f"{path}: the ending names no format. "
+            f"Use one of {', '.join(ENDINGS)}, or give --format."
         )
     if chosen not in WRITERS:
         raise InputError(f"The format must be one of {', '.join(WRITERS)}; not {chosen!r}.")

@@ -99,6 +99,7 @@ def _check_names(implications: Implications, context: Context, mentioned: tuple[
         return  # items that are in no basket this time
     if absent:
         raise InputError(
-            f"The rules use {some(absent)}, which the data does not have. Scale it as their own data "
+            f"The rules use {some(absent)}, which the data does not have. "
+            "Scale it as their own data "
             "was: rules saved as JSON or Parquet carry their scaling, as `origin.scaling`."
         )

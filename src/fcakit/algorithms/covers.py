@@ -87,7 +87,8 @@ def all_steps(
 class _StepFinder:
     def __init__(self, concepts: ConceptTree, watch: Watch, covers_only: bool) -> None:
         depths, ends, added = concepts.depths, concepts.ends, concepts.added
-        assert depths is not None and ends is not None
+        assert depths is not None
+        assert ends is not None
         postorder = np.empty(len(depths), np.int32)
         postorder[ends - 1 - depths] = np.arange(len(depths), dtype=np.int32)
         generators = np.append(added.members, np.int32(0)).take(added.offsets[:-1])

@@ -39,7 +39,7 @@ class Theory:
         return fired[1 : 1 + fired[0]].copy()
 
     def canonical(self) -> Basis:
-        """The Duquenne-Guigues basis of what the implications say; counts are 1, or 0 for a contradiction."""
+        """The canonical basis of the implications; counts are 1, or 0 for a contradiction."""
         store = self._stored(self._premises, self._closed(self._premises))
         found = store.minimised(np.arange(len(store)))
         found = found._replace(counts=(~self._is_contradictory(found.gains)).astype(np.int32))

@@ -64,7 +64,7 @@ class Walker:
 
     def hurry(self) -> None:
         """From another thread: ask for the running task back soon, so that it can be shared."""
-        self._tally[walk.BUDGET] = SHORTEST_TURN
+        self._tally[walk.BUDGET] = min(self._tally[walk.BUDGET], SHORTEST_TURN)
 
     def learn(self, number: int, news: Sequence[Found]) -> Store:
         """Store those of a slice's batches of implications that this walker has not seen."""
@@ -87,8 +87,8 @@ class Walker:
     ) -> Outcome:
         tally = self._tally
         tally[:] = 0
+        tally[walk.BUDGET] = budget // max(1, self._job.plan.words(task.slice) // 4)
         self.enter(task.slice)
-        tally[walk.BUDGET] = tally[walk.BUDGET] or budget // max(1, self._words // 4)
         store = self.learn(task.slice, news) if self._job.goal == "basis" else None
         known = 0 if store is None else len(store)
         ranges = np.empty((len(self._path.spans) + len(task.ranges), 2), np.int64)

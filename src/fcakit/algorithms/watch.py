@@ -125,7 +125,8 @@ class Watch:
     def _require(self, size: int) -> None:
         if psutil.Process().memory_info().rss + size > self._allowed():
             raise MemoryLimitError(
-                f"The result needs more than the {self._allowed() / 1e6:,.0f} MB of memory allowed. "
+                f"The result needs more than the {self._allowed() / 1e6:,.0f} MB of memory "
+                "allowed. "
                 "Set or raise min_support or min_count, or raise max_memory."
             )
 

@@ -44,7 +44,8 @@ class Input:
         list[str] | None,
         _reading(
             metavar="COLUMN=SCALE",
-            help="nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, labels or ignore. Repeatable.",
+            help="nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
+            "labels or ignore. Repeatable.",
         ),
     ] = None
     missing: Annotated[

@@ -74,7 +74,8 @@ def _lines(context: "fca.Context") -> list[str]:
     rows = [("column", "scale", "missing", "became"), *context.scaling.summary()]
     width = max(len(row[0]) for row in rows)
     table = [
-        f"{name:<{width}}  {kind:<12}  {missing:>7}  {textwrap.shorten(became, 110, placeholder=' …')}"
+        f"{name:<{width}}  {kind:<12}  {missing:>7}  "
+        f"{textwrap.shorten(became, 110, placeholder=' …')}"
         for name, kind, missing, became in rows
     ]
     return [*lines, "", *table, *[""] * bool(context.notes), *context.notes]

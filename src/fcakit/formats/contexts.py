@@ -44,8 +44,12 @@ _OPENINGS = {
 }
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WRITERS: dict[str, Callable[[CrossTable], bytes]] = {
-    "cxt": cxt.write, "cex": cex.write, "csv": crosses.write, "fimi": fimi.write, "json": json_contexts.write,
-}  # fmt: skip
+    "cxt": cxt.write,
+    "cex": cex.write,
+    "csv": crosses.write,
+    "fimi": fimi.write,
+    "json": json_contexts.write,
+}
 
 
 def _grid(source: Source) -> grid.Grid:
@@ -96,11 +100,13 @@ def write_context(
     format = format or (_ENDINGS | {".csv": "csv"}).get(ending_of(path))
     if format not in _WRITERS:
         raise InputError(
-            f"{path}: contexts are written as .cxt, .cex, .csv, .dat (fimi) or .json. Use such an ending, or --format."
+            f"{path}: contexts are written as .cxt, .cex, .csv, .dat (fimi) or .json. "
+            "Use such an ending, or --format."
         )
     if format in ("cxt", "csv") and len(table.objects) * len(table.attributes) > MAX_DENSE_CELLS:
         raise InputError(
-            f"{path}: the context has over {MAX_DENSE_CELLS:,} cells, too many for {format}. Use .dat or .json."
+            f"{path}: the context has over {MAX_DENSE_CELLS:,} cells, too many for {format}. "
+            "Use .dat or .json."
         )
     if drop_names:
         table = dataclasses.replace(table, objects=Names("object", len(table.objects)))

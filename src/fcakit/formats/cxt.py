@@ -78,7 +78,8 @@ def _rows(lines: list[str], start: int, width: int) -> SetList:
         if stray := row.strip("Xx. ")[:1]:
             raise at_line(
                 number,
-                f"a row holds X for a cross and . for a blank, not {stray!r}. Check the counts and the names above it.",
+                f"a row holds X for a cross and . for a blank, not {stray!r}. "
+                "Check the counts and the names above it.",
             )
         if len(row) != width:
             raise at_line(

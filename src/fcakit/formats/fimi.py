@@ -37,7 +37,8 @@ def read(source: Source) -> CrossTable:
         )
         raise at_line(
             number,
-            f"FIMI holds whole numbers parted by spaces, not {word[:40]!r}. For named items, use --input-format baskets.",
+            f"FIMI holds whole numbers parted by spaces, not {word[:40]!r}. "
+            "For named items, use --input-format baskets.",
         )
     items = pl.col("line").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
     sets = pl.concat(

@@ -89,7 +89,8 @@ def records(source: Source) -> Iterator[tuple[int, list[str]]]:
     except csv.Error as error:
         raise at_line(
             line,
-            f"the quotes do not match ({error}). Double any quote inside a quoted value, or name the separator with --separator.",
+            f"the quotes do not match ({error}). "
+            "Double any quote inside a quoted value, or name the separator with --separator.",
         ) from None
 
 
@@ -217,7 +218,8 @@ def _parse_line_by_line(source: Source, schema: Schema, start: int) -> tuple[pl.
         if (len(fields) < width and "".join(fields).strip()) or "".join(fields[width:]).strip():
             raise at_line(
                 line,
-                f"it has {plural(len(fields), 'field')}, and other lines have {width}. Quote any value "
+                f"it has {plural(len(fields), 'field')}, and other lines have {width}. "
+                "Quote any value "
                 "that holds the separator. If each line is a basket, use --input-format baskets.",
             )
     padded = [(fields + [""] * width)[:width] for _, fields in rows]

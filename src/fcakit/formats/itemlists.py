@@ -13,7 +13,8 @@ from fcakit.formats.source import Source
 from fcakit.setlist import SetList
 
 _HEADING = re.compile(
-    r"(?i)(.*[ _])?(t?id|name|object|attribute|item|product|transaction|order|basket|customer|user|tag|feature|property)s?"
+    r"(?i)(.*[ _])?(t?id|name|object|attribute|item|product|transaction|order|"
+    r"basket|customer|user|tag|feature|property)s?"
 )
 
 

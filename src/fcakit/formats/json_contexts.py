@@ -30,7 +30,8 @@ def from_data(data: Any) -> CrossTable:
         )
     except (KeyError, TypeError, IndexError, AttributeError) as error:
         raise InputError(
-            f"this is not a context of conexp-clj, FCApy, concepts or konlatt; it failed at {error}."
+            "this is not a context of conexp-clj, FCApy, concepts or konlatt; "
+            f"it failed at {error}."
         ) from None
     return CrossTable.mended(sets.sorted(), list(map(str, objects)), list(map(str, attributes)))
 

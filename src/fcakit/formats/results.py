@@ -56,7 +56,8 @@ def write_excel(sheet: Sheet, stream: IO[bytes]) -> None:
         if column.dtype == pl.String
     ):
         raise InputError(
-            f"An Excel cell holds {EXCEL_CHARACTERS:,} characters, and a list of names is longer. Use CSV or Parquet."
+            f"An Excel cell holds {EXCEL_CHARACTERS:,} characters, and a list of names is longer. "
+            "Use CSV or Parquet."
         )
     content = io.BytesIO()
     with writer.Workbook(content, {"constant_memory": True}) as book:
@@ -94,7 +95,8 @@ def read_rules(source: Source) -> tuple[pl.DataFrame, dict[str, Any]] | None:
         return frame.with_columns(pl.col(_SIDES).cast(pl.List(pl.String))), header
     except (pl.exceptions.PolarsError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
-            f"these are not implications or rules as fcakit saves them ({str(error).splitlines()[0]})."
+            "these are not implications or rules as fcakit saves them "
+            f"({str(error).splitlines()[0]})."
         ) from None
 
 

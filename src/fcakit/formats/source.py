@@ -31,7 +31,8 @@ class Source:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise at_line(
                 line,
-                f"this is not {error.encoding} text. Name its encoding with --encoding, such as latin-1 or cp1252.",
+                f"this is not {error.encoding} text. "
+                "Name its encoding with --encoding, such as latin-1 or cp1252.",
             ) from None
         except LookupError:
             raise InputError(

@@ -40,7 +40,8 @@ def refuse_lookalikes(grid: Grid) -> None:
         )
     if len(columns) == 2 and len(set(grid.sample[0])) < len(grid.sample[0]):
         could_be_items = not _is_numeric(columns[1]) or all(map(str.isdecimal, spread))
-        if could_be_items and 2 * len(set(map(tuple, rows))) > len(rows):
+        is_measured = _is_numeric(columns[0]) and not all(map(str.isdecimal, columns[0]))
+        if could_be_items and not is_measured and 2 * len(set(map(tuple, rows))) > len(rows):
             raise InputError(
                 "two columns may be object-attribute pairs, baskets or a table. "
                 "Say which: --input-format pairs, baskets or table."

@@ -65,7 +65,8 @@ class Sampler(NamedTuple):
     """Russian roulette: a subtree is entered with a chance that follows its likely size."""
 
     dice: Floats
-    stake: float  # weight times likely size at which a subtree is always entered
+    stakes: Floats  # one a depth: the weight times likely size at which a subtree is sure to be
+    growth: float  # of a stake with each subtree entered, which bounds a sample of any tree
     weights: Floats  # one a depth: how many nodes like it each node stands for
     totals: Floats  # concepts and work, weighted
 
@@ -164,9 +165,11 @@ def _list(listing: Listing, tally: Ints, depth: int, count: int, added: Bits) ->
 def _survives(sampler: Sampler, tally: Ints, depth: int, rows: int, attributes: int) -> bool:
     likely_size = min(2.0 ** min(attributes, 500), float(rows * attributes) ** 2)
     weight = sampler.weights[depth]
-    chance = min(1.0, weight * likely_size / sampler.stake)
+    chance = min(1.0, weight * likely_size / sampler.stakes[depth])
     sampler.weights[depth + 1] = weight / chance
-    return sampler.dice[tally[CONCEPTS] % len(sampler.dice)] < chance
+    survives = sampler.dice[tally[CONCEPTS] % len(sampler.dice)] < chance
+    sampler.stakes[depth] *= sampler.growth if survives else 1.0
+    return survives
 
 
 @kernel

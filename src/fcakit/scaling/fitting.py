@@ -64,7 +64,8 @@ def read_as(column: Column, reading: str, table: RawTable) -> Column:
         row = column.first_row(stray)
         noun = {"truth": "true or false", "number": "a number", "date": "a date"}[reading]
         raise InputError(
-            f"{table.place(row)}: {values[int(column.codes[row])]!r} in column {column.name!r} is not {noun}. "
+            f"{table.place(row)}: {values[int(column.codes[row])]!r} in column {column.name!r} is "
+            f"not {noun}. "
             f"Correct it, name it with --missing, or pass --scale '{column.name}=nominal'."
         )
     return column._replace(values=typed)
@@ -106,7 +107,8 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
         return fit(column, reading, Scale("nominal"), order)
     if scale.kind.endswith("ordinal") and len(levels) * len(column.codes) > MOST_CROSSES:
         raise InputError(
-            f"Column {name!r} has {len(levels):,} values, too many for an {scale.kind} scale. List thresholds, or use bins."
+            f"Column {name!r} has {len(levels):,} values, too many for an {scale.kind} scale. "
+            "List thresholds, or use bins."
         )
     return FittedScale(
         name, scale.kind, reading, levels, reason="" if levels else "it has no values"
@@ -145,11 +147,13 @@ def _default(distinct: pl.Series, reading: str, rows: int) -> Scale | str:
 def _check_order(name: str, scale: Scale, levels: tuple[str, ...], present: list[str]) -> None:
     if scale.kind == "bins":
         raise InputError(
-            f"Column {name!r} holds text such as {next(iter(present), '')!r}, and bins need numbers or dates."
+            f"Column {name!r} holds text such as {next(iter(present), '')!r}, and bins need "
+            "numbers or dates."
         )
     for value in sorted(set(present) - set(levels))[:1]:
         raise InputError(
-            f"Column {name!r} holds the text {value!r}. List all its values in order, as in '{name}={scale.kind}:low,mid,high'."
+            f"Column {name!r} holds the text {value!r}. "
+            f"List all its values in order, as in '{name}={scale.kind}:low,mid,high'."
         )
     if len(set(levels)) < len(levels):
         raise InputError(f"The order given for column {name!r} repeats a value.")

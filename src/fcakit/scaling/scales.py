@@ -31,7 +31,8 @@ class Scale:
             return bins(values)
         if kind not in KINDS or (values and not kind.endswith("ordinal")):
             raise InputError(
-                f"{text!r} is not a scale. Use {', '.join(KINDS)}, bins:N, cuts:A,B or ordinal:A,B,C."
+                f"{text!r} is not a scale. "
+                f"Use {', '.join(KINDS)}, bins:N, cuts:A,B or ordinal:A,B,C."
             )
         return cls(kind, values or None)
 

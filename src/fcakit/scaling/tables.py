@@ -113,11 +113,13 @@ def _reapply(scale: FittedScale, column: Column, table: RawTable) -> tuple[Fitte
         new = sorted(set(as_texts(column.values.drop_nulls().unique())) - set(scale.levels))
         if new and scale.kind != "nominal":
             raise InputError(
-                f"Column {column.name!r} holds {some(new)}, which its {scale.kind} scale does not order."
+                f"Column {column.name!r} holds {some(new)}, which its {scale.kind} scale does not "
+                "order."
             )
         if new:
             table.notes.append(
-                f"In column {column.name!r}, {some(new)} got no attribute: the scaling does not have it."
+                f"In column {column.name!r}, {some(new)} got no attribute: the scaling does not "
+                "have it."
             )
     return _counting_gaps(scale, column), column
 

@@ -116,7 +116,8 @@ def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
         elif decimal is None:
             example = texts.filter(texts.str.contains(",", literal=True))[0]
             raise InputError(
-                f"In column {name!r}, the comma of {example!r} may mark decimals or thousands. Say which with --decimal."
+                f"In column {name!r}, the comma of {example!r} may mark decimals or thousands. "
+                "Say which with --decimal."
             )
         else:
             plain = readings[decimal]

@@ -80,7 +80,7 @@ def label_lines(names: list[str], most: int, joiner: str | None = None) -> list[
 
 
 def text_width(text: str) -> float:
-    font = optional("matplotlib.font_manager", "draw").FontProperties(FONT, size=FONT_SIZE)
+    font = optional("matplotlib.font_manager", "draw").FontProperties(family=[FONT], size=FONT_SIZE)
     narrow = "".join(letter for letter in text if unicodedata.east_asian_width(letter) not in "WF")
     with warnings.catch_warnings(action="ignore"):  # a missing glyph is reported once, on drawing
         width, _, _ = optional(

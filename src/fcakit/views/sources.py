@@ -6,9 +6,15 @@ from fcakit.views.canvas import EDGE, FILLS, colour
 from fcakit.views.picture import FONT_SIZE, LINE_HEIGHT, Layout, Picture
 
 _TEX = {
-    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "…": r"\dots{}", **{sign: "\\" + sign for sign in "#$%&_{}"},
-}  # fmt: skip
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "…": r"\dots{}",
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+}
 
 
 def dot(picture: Picture) -> str:
@@ -31,7 +37,8 @@ def dot(picture: Picture) -> str:
 
 def tikz(picture: Picture, layout: Layout) -> str:
     lines = [
-        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, font=\sffamily\fontsize{{{FONT_SIZE}}}{{{LINE_HEIGHT}}}\selectfont]"
+        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, "
+        rf"font=\sffamily\fontsize{{{FONT_SIZE}}}{{{LINE_HEIGHT}}}\selectfont]"
     ]
     for points in layout.routes:
         start, *rest = map(_point, points)
@@ -46,11 +53,13 @@ def tikz(picture: Picture, layout: Layout) -> str:
     for _, kind, texts, box in layout.labels:
         text = r"\\".join(f"{{{_escaped(each)}}}" for each in texts)
         lines.append(
-            rf"\node[align=center, inner sep=2pt, rounded corners=3pt, fill={_rgb(FILLS[kind])}] at {_point(box.centre)} {{{text}}};"
+            rf"\node[align=center, inner sep=2pt, rounded corners=3pt, "
+            rf"fill={_rgb(FILLS[kind])}] at {_point(box.centre)} {{{text}}};"
         )
     caption = _escaped(" ".join(picture.caption))
     lines.append(
-        rf"\node[anchor=north west, text width={max(layout.width, 300):.0f}pt] at (0,-10) {{{caption}}};"
+        rf"\node[anchor=north west, text width={max(layout.width, 300):.0f}pt] "
+        f"at (0,-10) {{{caption}}};"
     )
     return "\n".join([*lines, r"\end{tikzpicture}", ""])
 

@@ -27,8 +27,8 @@ def test_the_suite(name):
     )
     basis, lattice = ctx.implications(), ctx.lattice()
     assert len(basis) == int(expected["implications"])
-    assert basis.sides() == ctx.implications(threads=1).sides()
-    assert basis.sides() == ctx.implications(method="levelwise").sides()
+    for options in ({"threads": 1}, {"method": "levelwise"}):
+        assert basis.to_polars().equals(ctx.implications(**options).to_polars())
     assert len(lattice) == ctx.count_concepts() == int(expected["concepts"])
     if expected["covers"]:
         assert len(lattice.covers) == int(expected["covers"])
@@ -53,4 +53,5 @@ def test_frequent_concepts_of_retail():
 
 
 def test_keys_of_mushroom():
-    assert len(bench_context("mushroom").lattice(min_count=1).keys()) == 482_550
+    """pyfim counts 482,550, as it leaves out the empty key."""
+    assert len(bench_context("mushroom").lattice(min_count=1).keys()) == 482_551

@@ -146,6 +146,12 @@ def test_a_cross_table_as_users_save_it(read, variant):
         ("a.csv", CLEAN.replace("duck", '"duck'), "line 3: the quotes"),
         ("a.csv", "a b c\n1 2 3\n4 5 6\n", "line 1: .*--separator"),
         ("a.csv", "", "empty"),
+        ("a.dat", "", "empty"),
+        (
+            "a.csv",
+            ",Can,Also\n,flies,swims\nowl,X,\nduck,X,X\nlark,X,\ncod,,X\n",
+            "line 2: 'flies'",
+        ),
         ("a.csv", "Ann,31,5\nBob,42,6\nCy,28,7\n", "line 1: .*--no-header"),
         ("a.csv", "day,n\n01/02/2024,1\n01/02/2024,2.5\n03/04/2024,3\n", "day or the month"),
         ("a.csv", "näme,a\nx,1\n".encode("latin-1"), "line 1: .*--encoding"),
@@ -197,6 +203,7 @@ def test_repeated_and_empty_names_are_renamed_with_a_note(read):
     [
         ("x,y\n1,0\n0,1\n1,1\n", "0 1 2", "x y"),
         ("1,0\n0,1\n1,1\n", "0 1 2", "0 1"),
+        (",a,b\np,1,0\nq,1,1\nTotal,2,1\n", "p q", "a b"),
         ("id,a\n7,1\n8,0\n9,1\n", "7 8 9", "a"),
         ("mass,sick\n3.5,yes\n4.25,no\n3.5,yes\n", "0 1 2", "mass=3.5 mass=4.25 sick"),
         ("land,2019,2020\nFR,1.5,2\nDE,1.5,2\n", "FR DE", "2019=1.5 2020=2"),

@@ -1,4 +1,6 @@
 import errno
+import functools
+import itertools
 import json
 import os
 import resource
@@ -149,24 +151,18 @@ def test_a_run_stopped_again_and_again_ends_as_a_straight_one(
     for seed in range(12):
         ctx = fca.Context(np.random.default_rng(seed).random((14, 9)) < 0.55)
         for job in (ctx.implications, ctx.count_concepts):
-            straight, path, found = (
-                job(min_count=int(is_sliced)),
-                tmp_path / f"{seed}{job.__name__}",
-                None,
-            )
-            while found is None:
+            job = functools.partial(job, min_count=int(is_sliced))
+            straight, path = job(), tmp_path / f"{seed}{job.func.__name__}"
+            # Helper threads may finish so small a job unchecked, so one thread starts it.
+            for threads in itertools.cycle((1, 1, 2, 3)):
                 with monkeypatch.context() as patch:
-                    stop_after(patch, 4)
+                    stop_after(patch, 3)
                     try:
-                        found = job(
-                            min_count=int(is_sliced),
-                            threads=1 + stops % 3,
-                            checkpoint=path,
-                            checkpoint_every=0,
-                        )
+                        found = job(threads=threads, checkpoint=path, checkpoint_every=0)
+                        break
                     except fca.TimeLimitError:
                         stops += 1
-            assert found == straight == job(min_count=int(is_sliced), checkpoint=path)
+            assert found == straight == job(checkpoint=path)
     assert stops > 24
 
 

@@ -91,7 +91,7 @@ class Concept:
     __and__, __or__ = meet, join
 
     def object_generators(self) -> Iterator[tuple[str, ...]]:
-        """The minimal sets of objects that have just the intent in common; lazily, as they may be many."""
+        """The minimal sets of objects that have just the intent in common; lazily."""
         return map(
             self._table.objects.of, minimal_generators(self._table.rows, self._objects(), Watch())
         )

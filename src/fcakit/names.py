@@ -139,6 +139,13 @@ def unknown(kind: str, name: str, known: Sequence[str]) -> InputError:
     return InputError(f"There is no {kind} {name!r}. {advice}")
 
 
+def case_notes(names: Sequence[str]) -> list[str]:
+    """Such names may be slips, or codes that really differ."""
+    spellings = Counter(map(str.casefold, names))
+    twins = [name for name in names if spellings[name.casefold()] > 1]
+    return [f"{some(twins)} differ only in case, and stay apart."] * bool(twins)
+
+
 def some(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more

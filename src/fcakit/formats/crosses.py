@@ -30,7 +30,13 @@ def is_cross_table(grid: Grid) -> bool:
         "" in column and not set(FALSE_WORDS).isdisjoint(map(str.lower, column))
         for column in columns[has_names:]
     )
-    return is_few and sum(map(len, strays)) <= allowed and not has_gaps
+    # A whole row of strays at the top is a second line of headings, which reading then reports.
+    is_headed_twice = (
+        len(columns[0]) > 3
+        and len(strays) > 1
+        and strays == [column[:1] for column in columns[has_names:]]
+    )
+    return is_few and (sum(map(len, strays)) <= allowed or is_headed_twice) and not has_gaps
 
 
 def read(grid: Grid, header: bool | None) -> CrossTable:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from fcakit.crosstable import CrossTable
-from fcakit.errors import at_line
+from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
 from fcakit.names import Names, NameSets
 from fcakit.setlist import SetList
@@ -15,6 +15,8 @@ LINES_AT_ONCE = 1 << 15
 
 def read(source: Source) -> CrossTable:
     """An empty line is an object without attributes. The attributes are the numbers that occur."""
+    if not source.data:
+        raise InputError("the file is empty.")
     lines = pl.DataFrame({"line": source.lines()}, {"line": pl.String}).with_row_index("number", 1)
     lines = lines.with_columns(pl.col("line").str.strip_chars())
     named = {
@@ -76,4 +78,4 @@ def write(table: CrossTable) -> bytes:
         )
     )
     lines = list_frame({"row": NameSets(table.rows, numbers)})["row"].list.join(" ") + "\n"
-    return (head + "".join(lines)).encode()
+    return (head + "".join(lines)).encode() or b"# no objects\n"

@@ -4,6 +4,7 @@ import csv
 import functools
 import io
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -243,4 +244,22 @@ def _tidied(cells: pl.DataFrame, lines: Ints, decimal: str | None, titles: list[
         raise InputError("the table is empty.")
     shown = [fields[0] for fields in titles if fields[0].strip()]
     notes = [f"Skipped the title above the header: {some(shown)}."] * bool(shown)
-    return Grid(filled, lines[~is_blank], lines[is_blank], decimal, notes)
+    grid = Grid(filled, lines[~is_blank], lines[is_blank], decimal, notes)
+    return _without_total(grid) if _ends_in_total(filled) else grid
+
+
+def _ends_in_total(cells: pl.DataFrame) -> bool:
+    """Whether the last row is called a total, and some cell of it sums the numbers above."""
+    label = (cells.item(-1, 0) or "").strip(": ").lower()
+    if label not in ("total", "totals", "grand total", "sum") or cells.height < 4:
+        return False
+    numbers = cells[1:, 1:].select(pl.all().str.strip_chars().cast(pl.Float64, strict=False))
+    return any(
+        column[-1] and math.isclose(column[:-1].sum(), column[-1], rel_tol=1e-3)
+        for column in numbers
+    )
+
+
+def _without_total(grid: Grid) -> Grid:
+    notes = [*grid.notes, f"Skipped the totals on line {grid.lines[-1]}."]
+    return Grid(grid.cells[:-1], grid.lines[:-1], grid.blank_lines, grid.decimal, notes)

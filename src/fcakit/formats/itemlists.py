@@ -10,6 +10,7 @@ from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError, at_line
 from fcakit.formats.grid import Grid, records, separator_of
 from fcakit.formats.source import Source
+from fcakit.names import case_notes
 from fcakit.setlist import SetList
 
 _HEADING = re.compile(
@@ -20,6 +21,8 @@ _HEADING = re.compile(
 
 def read_baskets(source: Source) -> CrossTable:
     lines, notes = [fields for _, fields in records(source)], []
+    if lines and lines[0][0].startswith("sep="):  # Excel's hint
+        lines = lines[1:]
     separator = separator_of(source)
     if lines and all(len(fields) == 1 for fields in lines):  # whole lines in quotes
         lines = [fields[0].split(separator) for fields in lines]
@@ -35,7 +38,7 @@ def read_baskets(source: Source) -> CrossTable:
     items = items.with_columns(pl.col("item").str.strip_chars()).filter(pl.col("item") != "")
     members, attributes = _numbered(items["item"])
     rows = SetList.from_pairs(items["basket"].to_numpy(), members, len(lines), len(attributes))
-    return CrossTable.mended(rows, None, attributes, notes)
+    return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
 
 
 def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
@@ -57,7 +60,7 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
     rows = SetList.from_pairs(
         owners[(right != "").to_numpy()], members, len(objects), len(attributes)
     )
-    return CrossTable.mended(rows, objects, attributes, notes)
+    return CrossTable.mended(rows, objects, attributes, notes + case_notes(attributes))
 
 
 def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:

@@ -1,7 +1,6 @@
 """From a raw table to a cross table."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +10,7 @@ import polars as pl
 from fcakit.arrays import Ints
 from fcakit.crosstable import CrossTable, Gaps
 from fcakit.errors import InputError
-from fcakit.names import listed, plural, some, unknown
+from fcakit.names import case_notes, listed, plural, some, unknown
 from fcakit.scaling import fitting
 from fcakit.scaling.fitted import FittedScale, Scaling
 from fcakit.scaling.frames import RawTable
@@ -179,12 +178,7 @@ def _notes(scaling: Scaling) -> list[str]:
         for scale in left_out
         if scale.reason != "as asked"
     ]
-    for scale in scaling.values():
-        spellings = Counter(map(str.casefold, scale.levels))
-        if twins := [level for level in scale.levels if spellings[level.casefold()] > 1]:
-            notes.append(
-                f"In column {scale.column!r}, {some(twins)} differ only in case, and stay apart."
-            )
+    notes += case_notes([name for scale in scaling.values() for name in scale.attributes])
     notes += [
         f"Objects are named by column {name!r}."
         for name, scale in list(scaling.items())[1:]

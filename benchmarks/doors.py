@@ -40,10 +40,8 @@ def _measured(work) -> str:
 def _operations(matrix, least, folder):
     ctx = fca.Context(matrix)
     lattice, basis = ctx.lattice(min_count=least), ctx.implications(min_count=least)
-    rules, premise = (
-        ctx.rules(min_count=least, min_confidence=0.5),
-        lattice[len(lattice) // 2].intent,
-    )
+    rules = ctx.rules(min_count=least, min_confidence=0.5)
+    premise = lattice[len(lattice) // 2].intent
     raw = pl.DataFrame(matrix[:, :24].reshape(len(matrix), -1, 2) @ [2.5, 1.0], orient="row")
     yield "Context from an array", lambda: fca.Context(matrix)
     yield "from_table", lambda: fca.Context.from_table(raw)

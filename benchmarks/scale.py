@@ -78,10 +78,8 @@ def wide(setting):
     def row(name, min_count):
         path = setting.path(name)
         ctx = fca.read(path)
-        ours, theirs = (
-            timed(lambda: ctx.count_concepts(min_count=min_count)),
-            pyfim(baskets_of(path), min_count),
-        )
+        ours = timed(lambda: ctx.count_concepts(min_count=min_count))
+        theirs = pyfim(baskets_of(path), min_count)
         start = f"fca.read({str(path)!r})"
         peaks = [
             python(f"{start}.{job}(min_count={min_count})")[1]
@@ -121,10 +119,8 @@ def wide(setting):
 
 
 def files(setting):
-    adult, tall = (
-        setting.data.parent.parent / "files/tables/adult.data",
-        setting.scratch / "adult.csv",
-    )
+    adult = setting.data.parent.parent / "files/tables/adult.data"
+    tall = setting.scratch / "adult.csv"
     tall.write_text((adult.read_text().rstrip() + "\n") * 31)
 
     def dummies():
@@ -164,11 +160,9 @@ def estimates(setting):
 
     def row(name):
         ctx = fca.read(setting.path(name))
-        truth, seconds, guess = (
-            known.get(name) or ctx.count_concepts(),
-            timed(ctx.estimate, 1),
-            ctx.estimate(),
-        )
+        truth = known.get(name) or ctx.count_concepts()
+        seconds = timed(ctx.estimate, 1)
+        guess = ctx.estimate()
         counting = (
             f"{guess.seconds / timed(ctx.count_concepts, 1):.2f}"
             if name != "chess"

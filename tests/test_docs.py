@@ -22,10 +22,8 @@ def test_examples(page, fcakit):
     names = {}
     for kind, block in re.findall(r"```(pycon|console)\n(.*?)```", page.read_text(), re.DOTALL):
         if kind == "pycon":
-            test, failures = (
-                doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0),
-                [],
-            )
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            failures = []
             doctest.DocTestRunner(optionflags=FLAGS).run(
                 test, out=failures.append, clear_globs=False
             )

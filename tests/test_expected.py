@@ -21,10 +21,8 @@ def whole_context(name):
     "name", [name for name, entry in EXPECTED.items() if entry["role"] in ("small", "suite")]
 )
 def test_the_suite(name):
-    ctx, expected = (
-        whole_context(name),
-        {key: value.rstrip("?") for key, value in EXPECTED[name].items()},
-    )
+    ctx = whole_context(name)
+    expected = {key: value.rstrip("?") for key, value in EXPECTED[name].items()}
     basis, lattice = ctx.implications(), ctx.lattice()
     assert len(basis) == int(expected["implications"])
     for options in ({"threads": 1}, {"method": "levelwise"}):

@@ -248,10 +248,8 @@ def test_excel_and_parquet_give_what_csv_gives(tmp_path):
 
 def test_arrays_sparse_matrices_frames_and_baskets_agree():
     matrix, names = np.array([[1, 1, 0], [0, 1, 0], [0, 0, 1]]), ["milk", "bread", "jam"]
-    expected, frame = (
-        fca.Context(matrix == 1, attributes=names),
-        pl.DataFrame(matrix, names, orient="row"),
-    )
+    expected = fca.Context(matrix == 1, attributes=names)
+    frame = pl.DataFrame(matrix, names, orient="row")
     assert fca.Context(scipy.sparse.coo_array(matrix), attributes=names) == expected
     assert (
         fca.Context(frame)

@@ -226,10 +226,8 @@ def test_generators_match_the_definitions():
         for position, (concept, intent) in enumerate(
             zip(lattice, intents_of(lattice), strict=True)
         ):
-            by_objects, by_attributes = (
-                minimal(naive.generating_objects(intent)),
-                minimal(naive.generating_attributes(intent)),
-            )
+            by_objects = minimal(naive.generating_objects(intent))
+            by_attributes = minimal(naive.generating_attributes(intent))
             for found, expected in [
                 (concept.object_generators(), by_objects),
                 (concept.attribute_generators(), by_attributes),

@@ -236,11 +236,9 @@ def test_a_full_disk_leaves_the_last_checkpoint(monkeypatch, endless, tmp_path):
 
 def test_a_cluster_gives_the_same_result_though_a_worker_dies(monkeypatch, medium, fcakit):
     monkeypatch.setattr(execution, "LONGEST_TURN", 400_000)
-    basis, count, concepts = (
-        medium.implications(),
-        medium.count_concepts(),
-        medium.concepts(min_count=15),
-    )
+    basis = medium.implications()
+    count = medium.count_concepts()
+    concepts = medium.concepts(min_count=15)
     with Client(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as client:

@@ -24,11 +24,9 @@ def test_verdicts_and_proofs_match_the_definitions():
         basis, premise = list(ctx.implications()), random_names(choose, width, 4)
         implied = [name for name in ctx.closure(premise) if choose.random() < 0.7]
         for conclusion in (implied, random_names(choose, width, 2)):
-            answer, left, right = (
-                ctx.check(premise, conclusion),
-                numbers(premise),
-                numbers(conclusion),
-            )
+            answer = ctx.check(premise, conclusion)
+            left = numbers(premise)
+            right = numbers(conclusion)
             breakers = naive.extent(left) - naive.extent(right)
             assert numbers(answer.counterexamples) == breakers
             assert (answer.holds, answer.vacuous) == (not breakers, not naive.count(left))
@@ -94,10 +92,8 @@ def test_typed_implications_close_sets_and_reduce_to_their_basis():
             (random_names(choose, 6, 3), random_names(choose, 6, 2))
             for _ in range(choose.randint(0, 9))
         ]
-        typed, plain = (
-            fca.Implications.from_pairs(pairs, names),
-            [tuple(map(numbers, pair)) for pair in pairs],
-        )
+        typed = fca.Implications.from_pairs(pairs, names)
+        plain = [tuple(map(numbers, pair)) for pair in pairs]
         sets = list(subsets(range(6)))
         closed = typed.close_all([map(str, each) for each in sets])
         assert list(map(numbers, closed)) == [close(each, plain) for each in sets]

@@ -156,11 +156,9 @@ def test_the_top_k_equal_the_full_ranking():
     for seed in range(150):
         small = random_matrix(seed, 25, 10)
         repeats = np.random.default_rng(seed).integers(1, 1 + [1, 4, 60][seed % 3], len(small))
-        ctx, k, min_count = (
-            fca.Context(np.repeat(small, repeats, axis=0)),
-            [1, 3, 10, 500][seed % 4],
-            seed % 5,
-        )
+        ctx = fca.Context(np.repeat(small, repeats, axis=0))
+        k = [1, 3, 10, 500][seed % 4]
+        min_count = seed % 5
         lattice = ctx.lattice(min_count=max(min_count, 1))
         order = np.argsort(-lattice.log_stability().round(9), kind="stable")[:k]
         top = ctx.most_stable(k, min_count=min_count)

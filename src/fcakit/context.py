@@ -231,10 +231,8 @@ class Context:
         one_of("basis", basis, ("covers", "tree"))
         if one_of("method", method, ("auto", "levelwise")) == "levelwise" and basis != "tree":
             raise InputError('The level-wise method gives the spanning tree: ask for basis="tree".')
-        count, confidence = (
-            self._least(min_support, min_count),
-            fraction("min_confidence", min_confidence),
-        )
+        count = self._least(min_support, min_count)
+        confidence = fraction("min_confidence", min_confidence)
         with watching(options, WalkOptions) as watch:
             return mining.rules(
                 self._origin, count, confidence, basis, method, watch, venue_of(options)

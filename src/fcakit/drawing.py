@@ -107,10 +107,8 @@ def draw_context(
     **limits: Unpack[Limits],
 ) -> Diagram:
     """Like `draw`, but a lattice that is too large to draw is never built."""
-    count, (whole, selected) = (
-        least_count(context.shape[0], min_support, min_count),
-        _sizes(max_concepts),
-    )
+    count = least_count(context.shape[0], min_support, min_count)
+    (whole, selected) = _sizes(max_concepts)
     with watching(limits) as watch:
         is_small = has_few_concepts(context.table.rows, whole, watch, count)
     concepts = (

@@ -56,10 +56,8 @@ class Result(Sequence[Record]):
     def take(self, positions: Ints) -> Self:
         """The records at some positions, none of them negative."""
         part = self._subset()
-        part._chosen, part._length = (
-            positions if self._chosen is None else self._chosen[positions],
-            len(positions),
-        )
+        part._chosen = positions if self._chosen is None else self._chosen[positions]
+        part._length = len(positions)
         return part
 
     def __iter__(self) -> Iterator[Record]:

@@ -103,11 +103,9 @@ class Stored:
 def _measures(
     data: SetList, counts: Ints, premise_counts: Ints, conclusions: SetList | None
 ) -> Measures:
-    objects, both, left = (
-        max(len(data), 1),
-        counts.astype(np.float64),
-        premise_counts.astype(np.float64),
-    )
+    objects = max(len(data), 1)
+    both = counts.astype(np.float64)
+    left = premise_counts.astype(np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
         confidence = np.where(left > 0, both / left, 1.0)
         measures = {
@@ -138,10 +136,8 @@ class Rules(Result[Rule]):
 
     def measure(self, name: str) -> NDArray[Any]:
         """One measure of every rule."""
-        rows, needs_conclusions = (
-            self._rows(),
-            MEASURES.index(one_of("The measure", name, MEASURES)) > 3,
-        )
+        rows = self._rows()
+        needs_conclusions = MEASURES.index(one_of("The measure", name, MEASURES)) > 3
         return self._source.measures(
             rows, self._source.conclusions(rows) if needs_conclusions else None
         )[name]

@@ -137,10 +137,8 @@ def stream_concepts(
             yield batch, np.arange(0 if is_first else len(path[0].counts), len(batch))
             assert batch.ends is not None
             last = np.flatnonzero(batch.ends == len(batch))
-            path, is_first = (
-                [Listed(chunk.depths[last], chunk.counts[last], chunk.added.take(last))],
-                False,
-            )
+            path = [Listed(chunk.depths[last], chunk.counts[last], chunk.added.take(last))]
+            is_first = False
     if _has_empty_bottom(rows, min_count):
         everything = SetList.whole(rows.universe)
         yield ConceptTree.flat(everything, np.zeros(1, np.int32)), np.arange(1)

@@ -68,10 +68,8 @@ def lattice_keys(concepts: ConceptTree, order: Order, watch: Watch) -> Batch:
     uppers, universe = order.nodes.take(order.covers[:, 0]), concepts.added.universe
 
     def find(start: int) -> Batch:
-        nodes, offsets = (
-            order.nodes[start : start + BATCH],
-            order.offsets[start : start + BATCH + 1],
-        )
+        nodes = order.nodes[start : start + BATCH]
+        offsets = order.offsets[start : start + BATCH + 1]
         words = int(np.diff(offsets).max()) // 64 + 1
         search = _search(
             np.empty(universe * words, np.int64), int(concepts.sizes[nodes].max()), words

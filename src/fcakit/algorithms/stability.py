@@ -41,11 +41,9 @@ class Bounds(NamedTuple):
         )
 
     def take(self, positions: Ints) -> "Bounds":
-        lower, log_lower, delta = (
-            self.lower[positions],
-            self.log_lower[positions],
-            self.delta[positions],
-        )
+        lower = self.lower[positions]
+        log_lower = self.log_lower[positions]
+        delta = self.delta[positions]
         if self.lower is self.upper:  # from the transform: values, not intervals
             return Bounds(lower, lower, log_lower, log_lower, delta)
         return Bounds(lower, self.upper[positions], log_lower, self.log_upper[positions], delta)

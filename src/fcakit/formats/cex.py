@@ -24,10 +24,8 @@ def read(source: Source) -> CrossTable:
         ) from None
     if len(contexts) != 1:
         raise InputError(f"a ConExp file with one context is needed, and this has {len(contexts)}.")
-    attributes, objects = (
-        contexts[0].findall("Attributes/Attribute"),
-        contexts[0].findall("Objects/Object"),
-    )
+    attributes = contexts[0].findall("Attributes/Attribute")
+    objects = contexts[0].findall("Objects/Object")
     places = {attribute.get("Identifier"): place for place, attribute in enumerate(attributes)}
     if len(places) < len(attributes):
         raise InputError("two attributes have the same Identifier.")

@@ -51,10 +51,8 @@ def descend(trail: Trail, attributes: Bits) -> int:
             )
             put(trail.intents, depth, child.closure & up_to(attributes, trail.tables.width))
             trail.nodes[at(depth), END], trail.nodes[at(depth), COLUMNS] = child.end, UNINDEXED
-            trail.nodes[at(depth), GENERATOR], trail.nodes[at(depth), OBJECTS] = (
-                attribute,
-                child.objects,
-            )
+            trail.nodes[at(depth), GENERATOR] = attribute
+            trail.nodes[at(depth), OBJECTS] = child.objects
             trail.depth[0] = depth
     return depth
 

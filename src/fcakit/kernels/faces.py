@@ -230,10 +230,8 @@ def _refine(recursion: Recursion, faces: int, words: int, tolerance: float, resu
         spans[depth, NEXT] += 1
     result[SHARE_LOW] = max(result[SHARE_LOW], chances[0, LOW])
     result[SHARE_HIGH] = min(result[SHARE_HIGH], chances[0, HIGH], ceiling)
-    result[LOSS_LOW], result[LOSS_HIGH] = (
-        max(result[LOSS_LOW], loss_low),
-        min(result[LOSS_HIGH], loss_high),
-    )
+    result[LOSS_LOW] = max(result[LOSS_LOW], loss_low)
+    result[LOSS_HIGH] = min(result[LOSS_HIGH], loss_high)
     result[DELTA] = delta
 
 

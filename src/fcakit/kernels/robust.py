@@ -79,10 +79,8 @@ def _open_child(descent: Descent, depth: int, chosen: int, min_delta: int, min_c
             passed += entry < chosen
             place = end
             while place > passed and counts[child, place - 1] < count:
-                attributes[child, place], counts[child, place] = (
-                    attributes[child, place - 1],
-                    counts[child, place - 1],
-                )
+                attributes[child, place] = attributes[child, place - 1]
+                counts[child, place] = counts[child, place - 1]
                 place -= 1
             attributes[child, place], counts[child, place] = attribute, count
             end += 1

@@ -85,10 +85,8 @@ def _stays_minimal(search: Search, depth: int, words: int) -> bool:
     """Add the vertex chosen at a depth. Each earlier one must keep a face of its own."""
     here, below = depth * words, (depth + 1) * words
     for word in range(words):
-        faces, missed = (
-            _faces_of(search, search.chosen[at(depth)], word),
-            search.missed[at(here + word)],
-        )
+        faces = _faces_of(search, search.chosen[at(depth)], word)
+        missed = search.missed[at(here + word)]
         search.once[at(below + word)] = search.once[at(here + word)] & ~faces | missed & faces
         search.missed[at(below + word)] = missed & ~faces
     for earlier in range(depth):

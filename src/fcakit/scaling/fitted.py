@@ -31,10 +31,8 @@ class FittedScale:
     @property
     def attributes(self) -> tuple[str, ...]:
         name, levels = self.column, self.levels
-        at_least, at_most = (
-            [f"{name}>={level}" for level in levels],
-            [f"{name}<={level}" for level in levels],
-        )
+        at_least = [f"{name}>={level}" for level in levels]
+        at_most = [f"{name}<={level}" for level in levels]
         between = [f"{low}<={name}<{high}" for low, high in itertools.pairwise(levels)]
         names = {
             "boolean": [name],
@@ -62,10 +60,8 @@ class FittedScale:
                 "interordinal": (below, size + up_to),
             }[self.kind]
         last = len(self.attributes) - self.keeps_missing
-        first, stop = (
-            np.where(is_missing, last, first),
-            np.where(is_missing, last + self.keeps_missing, stop),
-        )
+        first = np.where(is_missing, last, first)
+        stop = np.where(is_missing, last + self.keeps_missing, stop)
         return first.astype(np.int32), stop.astype(np.int32)
 
     def _places(self, texts: pl.Series) -> Ints:

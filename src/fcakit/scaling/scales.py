@@ -21,10 +21,8 @@ class Scale:
     def parse(cls, text: str) -> "Scale":
         """From the command line's form: `nominal`, `bins:4`, `cuts:18,65`, `ordinal:low,mid,high`."""
         kind, _, rest = text.strip().partition(":")
-        kind, values = (
-            kind.lower(),
-            tuple(value.strip() for value in rest.split(",") if value.strip()),
-        )
+        kind = kind.lower()
+        values = tuple(value.strip() for value in rest.split(",") if value.strip())
         if kind == "bins" and rest.strip().isdecimal():
             return bins(int(rest))
         if kind in ("bins", "cuts") and values:

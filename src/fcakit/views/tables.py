@@ -86,10 +86,8 @@ def _texts(columns: Columns) -> pl.DataFrame:
 def _with_ranges(frame: pl.DataFrame) -> pl.DataFrame:
     """Where a value is only bounded, show the interval, rounded outward, in its place."""
     for name in ("stability", "log_stability"):
-        lower, upper = (
-            (pl.col(f"{name}_lower") * 1e4).floor() / 1e4,
-            (pl.col(f"{name}_upper") * 1e4).ceil() / 1e4,
-        )
+        lower = (pl.col(f"{name}_lower") * 1e4).floor() / 1e4
+        upper = (pl.col(f"{name}_upper") * 1e4).ceil() / 1e4
         interval = pl.format("[{}, {}]", _decimal(lower), _decimal(upper))
         frame = frame.with_columns(pl.coalesce(_decimal(pl.col(name)), interval)).drop(
             f"{name}_lower", f"{name}_upper"

@@ -244,6 +244,8 @@ def test_a_cluster_gives_the_same_result_though_a_worker_dies(monkeypatch, mediu
     ) as client:
         assert medium.count_concepts(executor=client) == count
         assert medium.concepts(min_count=15, executor=client).intents() == concepts.intents()
+        deep = fca.Context(~np.eye(22, dtype=bool))  # deeper than a new worker has room for
+        assert deep.count_concepts(executor=client, time_limit=60) == 2**22
         medium.save("data.dat")
         assert (
             fcakit("concepts", "data.dat", "--count", "--scheduler", client.scheduler.address).out

@@ -20,7 +20,8 @@ class RemoteWorker:
         self._job = job
 
     def run(self, task: Task, budget: int, news: Sequence[Found]) -> Outcome:
-        call = _Call(task, TURNS * budget, list(news))
+        joined = [Found.join(news, news[0].premises.itemsize // 8)] if news else []
+        call = _Call(task, TURNS * budget, joined)
         future = self._client.submit(call, self._job, key=f"fcakit-{uuid.uuid4().hex}", retries=2)
         outcome: Outcome = future.result()
         return outcome

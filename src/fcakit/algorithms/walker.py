@@ -58,9 +58,7 @@ class Walker:
         if job.goal == "concepts":
             self._listing = walk.Listing(*np.empty((4, LISTING_ROOM), np.int32))
         self.store: Store | None = None
-        self.learned: dict[
-            int, int
-        ] = {}  # for each batch of implications, by id: where it is stored
+        self.learned: dict[int, int] = {}  # by a batch's id: its position in the store
 
     def hurry(self) -> None:
         """From another thread: ask for the running task back soon, so that it can be shared."""
@@ -91,32 +89,48 @@ class Walker:
         self.enter(task.slice)
         store = self.learn(task.slice, news) if self._job.goal == "basis" else None
         known = 0 if store is None else len(store)
-        ranges = np.empty((len(self._path.spans) + len(task.ranges), 2), np.int64)
-        ranges[: len(task.ranges)] = task.ranges
-        bounds = walk.Bounds(self._job.plan.min_count, self._job.max_premise)
-        index = None if store is None else store.index
-        left = walk.walk(
-            self._tables,
-            self._path,
-            bounds,
-            ranges,
-            len(task.ranges),
-            tally,
-            index,
-            self._listing,
-            sampler,
-        )
-        concepts, attributes, saturations, work, cramped, _ = tally.tolist()
-        if cramped and not work:  # not even the task's own path fitted
-            self._allocate(2 * self._scale)
-        leftover = Task(task.slice, tuple(map(tuple, ranges[:left].tolist()))) if left else None
+        leftover, work = self._advance(task, sampler), int(tally[walk.WORK])
+        while leftover is not None and self._made_room():
+            leftover = self._advance(leftover, sampler)
+            work += int(tally[walk.WORK])
         found = None
         if store is not None and len(store) > known:
             found = store.since(known).take(slice(None))
             self.learned[id(found)] = known
-        return Outcome(
-            leftover, concepts, saturations, work, found, self._listed(concepts, attributes)
+        concepts, attributes, saturations, *_ = tally.tolist()
+        listed = self._listed(concepts, attributes)
+        return Outcome(leftover, concepts, saturations, work, found, listed)
+
+    def _advance(self, task: Task, sampler: walk.Sampler | None) -> Task | None:
+        """Walk until the budget or some buffer runs out. Returns what is left of the task."""
+        ranges = np.empty((len(self._path.spans) + len(task.ranges), 2), np.int64)
+        ranges[: len(task.ranges)] = task.ranges
+        self._tally[walk.WORK] = self._tally[walk.CRAMPED] = 0
+        left = walk.walk(
+            self._tables,
+            self._path,
+            walk.Bounds(self._job.plan.min_count, self._job.max_premise),
+            ranges,
+            len(task.ranges),
+            self._tally,
+            None if self.store is None else self.store.index,
+            self._listing,
+            sampler,
         )
+        self._tally[walk.BUDGET] -= self._tally[walk.WORK]
+        return Task(task.slice, tuple(map(tuple, ranges[:left].tolist()))) if left else None
+
+    def _made_room(self) -> bool:
+        """Enlarge what cut the last walk short. A full listing ends the turn instead."""
+        if not self._tally[walk.CRAMPED]:
+            return False
+        if self._tally[walk.ATTRIBUTES] + self._tables.width > LISTING_ROOM:
+            return False
+        if not self._tally[walk.WORK]:  # not even the task's own path fitted
+            self._allocate(2 * self._scale)
+        if self.store is not None:
+            self.store.make_room()
+        return True
 
     def _listed(self, concepts: int, attributes: int) -> Listed | None:
         if self._listing is None:

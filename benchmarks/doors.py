@@ -1,21 +1,29 @@
-"""Every public operation, through Python and through the command, on five shapes of input."""
+"""Every public operation, through Python and through the command, on several shapes of input."""
 
 import itertools
 import sys
 import threading
-import time
+from typing import NamedTuple
 
 import inputs
 import numpy as np
 import polars as pl
 import psutil
-from harness import COMMAND, process, table, target
+from harness import COMMAND, process, table, target, timed
 
 import fcakit as fca
 
 
-def _measured(work) -> str:
-    """Milliseconds, and the megabytes by which the process grew, on a second run."""
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{1e3 * self.seconds:,.0f} ({self.megabytes:,.0f})"
+
+
+def _measured(work) -> Cost | str:
+    """The time once compiled, and how far the process grew."""
     me, peaks, done = psutil.Process(), [], threading.Event()
 
     def follow():
@@ -25,16 +33,13 @@ def _measured(work) -> str:
     before, follower = me.memory_info().rss, threading.Thread(target=follow)
     follower.start()
     try:
-        work()
-        started = time.perf_counter()
-        work()
-        seconds = time.perf_counter() - started
+        seconds = timed(work, 3)
     except fca.InputError:
         return "refused"
     finally:
         done.set()
         follower.join()
-    return f"{1e3 * seconds:,.0f} ({(max([before, *peaks]) - before) / 1e6:,.0f})"
+    return Cost(seconds, (max([before, *peaks]) - before) / 1e6)
 
 
 def _operations(matrix, least, folder):
@@ -94,22 +99,27 @@ def doors(setting):
     shapes, calls, commands = inputs.shapes(setting.seed), {}, {}
     for shape, (matrix, least) in shapes.items():
         for name, work in _operations(matrix, least, setting.scratch):
-            calls.setdefault(name, []).append(_measured(work) if callable(work) else work)
-            print(shape, name, calls[name][-1], file=sys.stderr)
-        for name, words in _commands(
-            setting.scratch / "context.dat", least, setting.scratch
-        ).items():
-            seconds, peak, _ = process(COMMAND, *words)
-            commands.setdefault(name, []).append(f"{seconds:.1f} ({peak:,.0f})")
-    table(
-        "Python: milliseconds (MB of growth)",
-        ["Operation", *shapes],
-        ((name, *cells) for name, cells in calls.items()),
-    )
-    table(
-        "The command: seconds (peak MB)",
-        ["Command", *shapes],
-        ((name, *cells) for name, cells in commands.items()),
+            calls.setdefault(name, {})[shape] = _measured(work) if callable(work) else work
+            print(shape, name, calls[name][shape], file=sys.stderr)
+        file = setting.scratch / "context.dat"
+        for name, words in _commands(file, least, setting.scratch).items():
+            commands.setdefault(name, {})[shape] = Cost(*process(COMMAND, *words)[:2])
+            print(shape, name, commands[name][shape], file=sys.stderr)
+    _costs("Python: milliseconds (MB of growth)", calls, list(shapes))
+    growth = _costs("The command: milliseconds (peak MB)", commands, list(shapes))
+    target("a command's worst growth in time", max(row[-1] for row in growth), most=10)
+    peaks = (each["tall"].megabytes / each["tenth"].megabytes for each in commands.values())
+    target("a command's worst growth in memory", max(peaks), most=10)
+
+
+def _costs(title, costs, shapes):
+    def row(name, cells):
+        is_timed = isinstance(cells["tall"], Cost)
+        growth = cells["tall"].seconds / cells["tenth"].seconds if is_timed else ""
+        return name, *map(str, cells.values()), growth
+
+    return table(
+        title, ["Operation", *shapes, "tall / tenth"], itertools.starmap(row, costs.items())
     )
 
 

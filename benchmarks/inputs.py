@@ -51,9 +51,11 @@ def untuned(seed):
 def shapes(seed):
     """For each shape, the matrix and the least count at which it is mined."""
     random = np.random.default_rng(seed)
+    tall = survey(random, 1_000_000, 8, 3)
     return {
         "small": (survey(random, 100, 6, 3), 1),
-        "tall": (survey(random, 1_000_000, 8, 3), 100),
+        "tenth": (tall[:100_000], 10),
+        "tall": (tall, 100),
         "wide": (random.random((50, 5000)) < 0.02, 2),
         "dense": (random.random((300, 22)) < 0.7, 1),
         "sparse": (baskets(random, 50_000, 2000, 6), 5),

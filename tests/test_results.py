@@ -44,6 +44,20 @@ def test_saved_rules_load_again(ctx, tmp_path, ending):
     assert not fca.load(path).complete
 
 
+def test_saved_rules_that_were_edited(water, tmp_path):
+    path, basis = tmp_path / "saved.csv", water.implications()
+    basis.save(path)
+    saved = path.read_text()
+    path.write_text(f"\n{saved}   \n,,,,\n")
+    assert named(fca.load(path)) == named(basis)
+    path.write_text(f"{saved}Total,,18,,\n")
+    with pytest.raises(fca.InputError, match="line 12: this row has no conclusion"):
+        fca.load(path)
+    path.write_text('{"implications": [], "scaling": {"columns": [{"levels": [], "hue": 1}]}}')
+    with pytest.raises(fca.InputError, match="scaling is damaged"):
+        fca.load(path)
+
+
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
     basis = fca.Context.from_baskets([["=1+1", "http://example.org"], ["{=A1}"], []]).implications()
     basis.save(tmp_path / "out.xlsx")

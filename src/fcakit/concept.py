@@ -60,9 +60,8 @@ class Concept:
         return f"Concept(intent={self.intent!r}, count={self.count})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Concept) and (self.intent, self.count) == (
-            other.intent,
-            other.count,
+        return (
+            isinstance(other, Concept) and self.intent == other.intent and self.count == other.count
         )
 
     def __hash__(self) -> int:
@@ -165,9 +164,9 @@ class Concept:
         below = stability.of_context(rows.take(columns.common(closed)), FALLBACK_CONCEPTS, Watch())
         if below is None:
             raise InexactError(
-                f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], and its exact "
-                "value "
-                "is out of reach. Use stability_bounds(), or exact_stability() with a time_limit."
+                f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], "
+                "and its exact value is out of reach. "
+                "Use stability_bounds(), or exact_stability() with a time_limit."
             )
         return _first(below)
 

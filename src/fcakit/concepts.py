@@ -63,10 +63,8 @@ class Family:
         if self.min_count is not None:
             most = min(max(SMALL_LATTICE, LARGER_BY * len(self.nodes)), LARGEST_LATTICE)
             whole = stability.of_context(self.table.rows, most, watch)
-            if whole is not None:
-                return whole.take(
-                    np.arange(len(self.nodes))
-                )  # an iceberg is the start of the order
+            if whole is not None:  # an iceberg is the start of the order
+                return whole.take(np.arange(len(self.nodes)))
         return stability.of_concepts(
             self.table.rows, self.table.columns, self.tree.intents(self.nodes), watch
         )

@@ -22,7 +22,8 @@ from fcakit.views.picture import Node, Picture, label_lines, lay_out
 
 WHOLE, SELECTED, MOST = 60, 25, 500  # concepts: drawn whole, chosen from more, and the limit
 NAMED_OBJECTS = 60
-MOST_NAMES = 8
+MOST_NAMES = 8  # in a reduced label
+MOST_IN_FULL = 40, NAMED_OBJECTS  # attributes and objects in a full label
 FORMATS = {
     ".svg": "svg",
     ".png": "png",
@@ -108,7 +109,7 @@ def draw_context(
 ) -> Diagram:
     """Like `draw`, but a lattice that is too large to draw is never built."""
     count = least_count(context.shape[0], min_support, min_count)
-    (whole, selected) = _sizes(max_concepts)
+    whole, selected = _sizes(max_concepts)
     with watching(limits) as watch:
         is_small = has_few_concepts(context.table.rows, whole, watch, count)
     concepts = (
@@ -132,38 +133,21 @@ def _picture(concepts: Concepts, labels: str, scope: str, bounds: Bounds) -> Pic
     is_named, is_reduced = len(table.rows) <= NAMED_OBJECTS, labels == "reduced"
     extents = holders_of(table.rows, intents, Watch()) if is_named else None
     title, shades, shade_range = _shades(bounds)
-    nodes = []
-    for number, count in enumerate(concepts.counts.tolist()):
-        attributes = _own(intents, number, is_cover[:, number] & is_reduced)
-        objects = [plural(count, "object")]
+    most_attributes, most_objects = (MOST_NAMES, MOST_NAMES) if is_reduced else MOST_IN_FULL
+
+    def node(number: int, count: int) -> Node:
+        own = table.attributes.of(_own(intents, number, is_cover[:, number] & is_reduced))
+        attributes, objects = label_lines(own, most_attributes), [plural(count, "object")]
         if extents is not None:
-            objects = label_lines(
-                list(table.objects.of(_own(extents, number, is_cover[number] & is_reduced))),
-                MOST_NAMES if is_reduced else NAMED_OBJECTS,
-                ", ",
-            )
-        lines = label_lines(
-            list(table.attributes.of(attributes)), MOST_NAMES if is_reduced else 5 * MOST_NAMES
-        )
-        nodes.append(
-            Node(
-                lines,
-                objects,
-                count / max(len(table.rows), 1),
-                float(shades[number]) if bounds.exact[number] else None,
-            )
-        )
-    caption = [
-        " ".join([scope, *concepts.notes]),
-        _legend(is_reduced, is_named, bool(bounds.exact.all())),
-    ]
-    return Picture(
-        nodes,
-        [(upper, lower) for upper, lower in np.argwhere(is_cover).tolist()],
-        caption,
-        title,
-        shade_range,
-    )
+            own = table.objects.of(_own(extents, number, is_cover[number] & is_reduced))
+            objects = label_lines(own, most_objects, ", ")
+        shade = float(shades[number]) if bounds.exact[number] else None
+        return Node(attributes, objects, count / max(len(table.rows), 1), shade)
+
+    nodes = [node(number, count) for number, count in enumerate(concepts.counts.tolist())]
+    edges = [(upper, lower) for upper, lower in np.argwhere(is_cover).tolist()]
+    legend = _legend(is_reduced, is_named, bool(bounds.exact.all()))
+    return Picture(nodes, edges, [" ".join([scope, *concepts.notes]), legend], title, shade_range)
 
 
 def _own(sets: SetList, number: int, neighbours: Bools) -> Ints:
@@ -179,18 +163,13 @@ def _shades(bounds: Bounds) -> tuple[str, Floats, tuple[float, float]]:
 
 
 def _legend(is_reduced: bool, is_named: bool, is_exact: bool) -> str:
-    attributes = (
-        "A concept has the attributes (blue) at it and at all concepts above it"
-        if is_reduced
-        else "Each concept lists its attributes (blue)"
-    )
-    named = (
-        "and the objects (white) at it and at all below it"
-        if is_reduced
-        else "and its objects (white)"
-    )
-    objects = named if is_named else "and the number of objects (white) that have them"
-    return (
-        f"{attributes}, {objects}. Larger nodes have more objects; darker ones are more stable."
-        + " Dashed: stability is only bounded." * (not is_exact)
-    )
+    if is_reduced:
+        attributes = "A concept has the attributes (blue) at it and at all concepts above it"
+        objects = "the objects (white) at it and at all below it"
+    else:
+        attributes, objects = "Each concept lists its attributes (blue)", "its objects (white)"
+    if not is_named:
+        objects = "the number of objects (white) that have them"
+    legend = f"{attributes}, and {objects}. "
+    legend += "Larger nodes have more objects; darker ones are more stable."
+    return legend if is_exact else f"{legend} Dashed: stability is only bounded."

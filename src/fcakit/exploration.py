@@ -39,7 +39,8 @@ class Exploration:
         if path is not None and Path(path).exists():
             with naming(path):
                 self._resume(path, has_background=background is not None)
-        for broken in self._known().violations(self.context)[:1]:
+        if violations := self._known().violations(self.context):
+            broken = violations[0]
             raise InputError(
                 f"{some(broken.objects)} breaks the known implication "
                 f"{Implication(broken.premise, broken.conclusion)}."

@@ -77,9 +77,9 @@ def _dense(matrix: Any, width_if_empty: int) -> SetList:
         raise InputError(
             "The array has masked cells. Fill them with False first, if they are no crosses."
         )
-    if cells.dtype != bool:
-        for row, column in np.argwhere(~_is_binary(cells))[:1]:
-            raise _stray(cells[row, column], row, column)
+    if cells.dtype != bool and len(strays := np.argwhere(~_is_binary(cells))):
+        row, column = strays[0]
+        raise _stray(cells[row, column], row, column)
     return SetList.from_dense(cells.astype(bool, copy=False))
 
 
@@ -90,8 +90,8 @@ def _sparse(matrix: Any) -> SetList:
     rows = SetList(
         cells.indptr.astype(np.int64), cells.indices.astype(np.int32), int(cells.shape[1])
     )
-    for entry in np.flatnonzero(cells.data != 1)[:1]:
-        raise _stray(cells.data[entry], rows.owners[entry], rows.members[entry])
+    if len(strays := np.flatnonzero(cells.data != 1)):
+        raise _stray(cells.data[strays[0]], rows.owners[strays[0]], rows.members[strays[0]])
     return rows
 
 
@@ -105,7 +105,7 @@ def _is_binary(cells: Any) -> Any:
 
 def _stray(value: Any, row: Any, column: Any) -> InputError:
     return InputError(
-        f"Row {row}, column {column} holds {np.asarray(value).item()!r}, which is neither a cross "
-        "(True, 1) nor a "
-        "blank (False, 0). For a table of raw values, use Context.from_table."
+        f"Row {row}, column {column} holds {np.asarray(value).item()!r}, "
+        "which is neither a cross (True, 1) nor a blank (False, 0). "
+        "For a table of raw values, use Context.from_table."
     )

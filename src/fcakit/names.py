@@ -51,7 +51,8 @@ class Names:
                 new = f"{stem} ({uses[stem]})"
             taken.add(new)
             mended.append(new)
-            changes += [new] * (new != name)
+            if new != name:
+                changes.append(new)
         notes.append(
             f"Renamed {plural(len(changes), kind)} with a repeated or empty name: {some(changes)}."
         )
@@ -143,7 +144,7 @@ def case_notes(names: Sequence[str]) -> list[str]:
     """Such names may be slips, or codes that really differ."""
     spellings = Counter(map(str.casefold, names))
     twins = [name for name in names if spellings[name.casefold()] > 1]
-    return [f"{some(twins)} differ only in case, and stay apart."] * bool(twins)
+    return [f"{some(twins)} differ only in case, and stay apart."] if twins else []
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
@@ -152,4 +153,5 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else ending}"

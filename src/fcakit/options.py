@@ -40,8 +40,8 @@ class ResumableOptions(WalkOptions, total=False):
 
 @contextlib.contextmanager
 def watching(options: Any, allowed: Any = Limits) -> Iterator[Watch]:
-    for name in options.keys() - allowed.__annotations__.keys():
-        raise TypeError(str(unknown("option", name, list(allowed.__annotations__))))
+    if strays := options.keys() - allowed.__annotations__.keys():
+        raise TypeError(str(unknown("option", min(strays), list(allowed.__annotations__))))
     threads = whole_number("threads", options.get("threads"), 1, MAX_THREADS)
     time_limit = _seconds("time_limit", options.get("time_limit"))
     with progress_bar(options.get("progress")) as report:

@@ -12,10 +12,10 @@ from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError
 from fcakit.files import Location
 from fcakit.formats.contexts import read_context
-from fcakit.formats.results import read_rules
+from fcakit.formats.saved_rules import read_rules
 from fcakit.formats.source import Source, read_bytes
 from fcakit.implications import Implications
-from fcakit.names import Names, unknown
+from fcakit.names import Names
 from fcakit.origin import Origin
 from fcakit.rules import MEASURES, Rules, Stored
 from fcakit.scaling.fitted import Scaling
@@ -45,16 +45,7 @@ def read(
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
     with naming(path):
         source = Source(*read_bytes(path), encoding, separator, header, decimal, sheet)
-        content = read_context(
-            source,
-            format
-            or (
-                "table"
-                if scales
-                and source.ending not in (".arff", ".cxt", ".cex", ".dat", ".json", ".slf")
-                else None
-            ),
-        )
+        content = read_context(source, format, has_scales=bool(scales))
         del source  # its text may be as large as the table
         if not isinstance(content, CrossTable):
             return Context.of_cross_table(*scale_table(content, scales, missing, keep_missing))
@@ -86,15 +77,10 @@ def naming(path: Location) -> Iterator[None]:
 
 
 def _result(frame: pl.DataFrame, header: dict[str, Any]) -> Implications | Rules:
-    mentioned = (
-        pl.concat([frame["premise"], frame["conclusion"]])
-        .explode()
-        .drop_nulls()
-        .unique(maintain_order=True)
-    )
+    sides = pl.concat([frame["premise"], frame["conclusion"]])
+    mentioned = sides.explode().drop_nulls().unique(maintain_order=True)
     names = Names("attribute", header.get("attributes", mentioned))
-    for name in set(mentioned) - set(names.all):
-        raise unknown("attribute", name, names.all)
+    names.find(mentioned)  # refuses a name that the header lacks
     origin = Origin(names, Scaling.from_json(header["scaling"]) if "scaling" in header else None)
     premises, conclusions = (_sets(frame[side], names) for side in ("premise", "conclusion"))
     measures = {
@@ -103,9 +89,8 @@ def _result(frame: pl.DataFrame, header: dict[str, Any]) -> Implications | Rules
         if name in frame.columns
     }
     if len(measures) == len(MEASURES):
-        measures["conviction"] = np.where(
-            measures["confidence"] == 1, np.inf, measures["conviction"]
-        )
+        is_exact = measures["confidence"] == 1  # JSON has null for their infinite conviction
+        measures["conviction"] = np.where(is_exact, np.inf, measures["conviction"])
         return Rules(origin, Stored(premises, conclusions, measures))
     if "confidence" in measures:
         raise InputError(f"rules need the columns {', '.join(MEASURES)}.")

@@ -6,6 +6,7 @@ from importlib import resources
 from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fcakit.algorithms.concepts import has_few_concepts
 from fcakit.context import Context
@@ -35,19 +36,18 @@ def report(
     """Write the page. Thresholds that are not given are chosen to keep it small, and it states them."""
     jinja, objects = optional("jinja2", "draw"), context.shape[0]
     is_chosen = min_support is None and min_count is None
-    count = (
-        _affordable_count(context, limits)
-        if is_chosen
-        else least_count(objects, min_support, min_count)
-    )
+    count = least_count(objects, min_support, min_count)
+    if is_chosen:
+        count = _affordable_count(context, limits)
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
     diagram = draw_context(
         context, None, min_count=0 if is_chosen or count > objects else count, **limits
     )
     concepts = context.concepts(min_count=count, **limits)
     concepts.stability_bounds(**limits)
+    shows_all = is_chosen and count == 1  # then also what never occurs together
     tables = [
-        _table(context.implications(min_count=count * (count > 1 or not is_chosen), **limits)),
+        _table(context.implications(min_count=0 if shows_all else count, **limits)),
         _table(context.rules(min_count=count, min_confidence=confidence, **limits)),
         _table(concepts, stability=True),
     ]
@@ -99,38 +99,37 @@ def _table(result: Result[Any], **extras: bool) -> dict[str, Any]:
     columns = sheet.columns(0, min(len(result), MOST_ROWS))
     names = sum(column.sets.offsets for column in columns.values() if isinstance(column, NameSets))
     shown = int(np.searchsorted(names, MOST_NAMES, "right")) - 1
-    cells = {
-        name: [column.sets[row].tolist() for row in range(shown)]
-        if isinstance(column, NameSets)
-        else list(map(_number, column[:shown].tolist()))
-        for name, column in columns.items()
-    }
+    cells = {name: _cells(column, shown) for name, column in columns.items()}
     return {"kind": sheet.kind, "total": len(result), "shown": shown, "cells": cells}
 
 
+def _cells(column: NDArray[Any] | NameSets, shown: int) -> list[Any]:
+    if isinstance(column, NameSets):
+        return column.sets.part(0, shown).to_lists()
+    return list(map(_number, column[:shown].tolist()))
+
+
 def _number(value: float) -> float | str | None:
-    return (
-        None
-        if math.isnan(value)
-        else "Infinity"
-        if math.isinf(value)
-        else value
-        if isinstance(value, int)
-        else float(f"{value:.9g}")
-    )
+    """In a form that JSON can hold, and short."""
+    if math.isnan(value):
+        return None
+    if math.isinf(value):
+        return "Infinity"
+    return value if isinstance(value, int) else float(f"{value:.9g}")
 
 
 def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
-    bounds = diagram.concepts.stability_bounds()
+    bounds, table = diagram.concepts.stability_bounds(), diagram.concepts.family.table
+    extents = (table.extent(table.attributes.find(each.intent)) for each in diagram.concepts)
     return [
         {
             "intent": concept.intent,
             "count": concept.count,
-            "objects": concept.extent[:OBJECTS_SHOWN],
+            "objects": table.objects.of(extent[:OBJECTS_SHOWN]),
             "keys": list(itertools.islice(concept.attribute_generators(), GENERATORS_SHOWN)),
             "generators": list(itertools.islice(concept.object_generators(), GENERATORS_SHOWN)),
             "exact": bool(bounds.exact[number]),
             "bounds": [_number(float(column[number])) for column in bounds[:4]],
         }
-        for number, concept in enumerate(diagram.concepts)
+        for number, (concept, extent) in enumerate(zip(diagram.concepts, extents, strict=True))
     ]

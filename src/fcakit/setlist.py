@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class SetList:
 
     @classmethod
     def from_sizes(cls, sizes: Ints, members: Ints, universe: int) -> "SetList":
-        return cls(offsets_of(sizes), np.ascontiguousarray(members, np.int32), universe)
+        return cls(offsets_of(sizes), np.require(members, np.int32, ["C", "W"]), universe)
 
     @classmethod
     def from_lists(cls, sets: Sequence[Sequence[int] | Ints], universe: int) -> "SetList":
@@ -108,6 +108,11 @@ class SetList:
         return self.renamed(places_of(chosen, self.universe), len(chosen))
 
     def sorted(self) -> "SetList":
+        """With rising members, each once."""
+        may_fall = np.zeros(len(self.members) + 1, bool)
+        may_fall[self.offsets] = True
+        if np.all((self.members[:-1] < self.members[1:]) | may_fall[1:-1]):
+            return self
         return self.from_pairs(self.owners, self.members, len(self), self.universe)
 
     def transposed(self) -> "SetList":
@@ -137,6 +142,10 @@ class SetList:
         """What the sets at these distinct positions share; everything, if there are none."""
         held = np.bincount(self.take(positions).members, minlength=self.universe)
         return np.flatnonzero(held == len(positions))
+
+    def to_lists(self) -> list[list[int]]:
+        members = self.members.tolist()
+        return [members[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
     def to_dense(self) -> Bools:
         matrix = np.zeros((len(self), self.universe), bool)

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fcakit.names import NameSets
+from fcakit.setlist import SetList
 
 Columns: TypeAlias = dict[str, NDArray[Any] | NameSets]
 
@@ -34,7 +35,7 @@ class Sheet:
 
 def list_frame(columns: Columns) -> pl.DataFrame:
     """With each set as a list of names."""
-    return _frame(columns, lambda column: _lists(column, column.names.series))
+    return _frame(columns, lambda column: _lists(column.sets, column.names.series))
 
 
 def text_frame(
@@ -43,12 +44,17 @@ def text_frame(
     """With each set as one string, of its names as `spell` writes them."""
 
     def joined(column: NameSets) -> pl.Series:
-        texts = _lists(column, spell(column.names.series)).list.join(SEPARATOR)
+        texts = joined_sets(column.sets, spell(column.names.series), SEPARATOR)
         return texts.scatter(
             np.flatnonzero(column.sets.sizes == 0), column.if_empty or empty or None
         )
 
     return _frame(columns, joined)
+
+
+def joined_sets(sets: SetList, texts: pl.Series, separator: str) -> pl.Series:
+    """Each set as one string, of its members' texts."""
+    return _lists(sets, texts).list.join(separator)
 
 
 def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.DataFrame:
@@ -62,8 +68,7 @@ def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.Dat
     return pl.DataFrame({name: series(column) for name, column in columns.items()})
 
 
-def _lists(column: NameSets, names: pl.Series) -> pl.Series:
-    sets = column.sets
+def _lists(sets: SetList, names: pl.Series) -> pl.Series:
     cells = pl.DataFrame(
         {"set": pl.Series(sets.owners).set_sorted(), "names": names.gather(sets.members)}
     )

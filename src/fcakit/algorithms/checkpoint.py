@@ -106,8 +106,8 @@ class Checkpoint:
     def _search(self, header: dict[str, Any], arrays: dict[str, Any]) -> Search:
         tasks = [Task(number, tuple(map(tuple, ranges))) for number, ranges in header["tasks"]]
         search = Search(Frontier(tasks), header["slice"], header["concepts"], header["saturations"])
-        sets = (packing.sets_of(arrays[name]) for name in ("premises", "gains"))
-        search.found.append(Found(next(sets), next(sets), arrays["counts"]))
+        sides = packing.sets_of(arrays["premises"]), packing.sets_of(arrays["gains"])
+        search.found.append(Found(*sides, arrays["counts"]))
         search.suspects.append(arrays["suspects"])
         width = len(self._job.plan.attributes)
         premises, conclusions = (

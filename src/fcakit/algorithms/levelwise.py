@@ -110,9 +110,8 @@ class Levelwise:
 
     def _successors(self, intents: Candidates) -> tuple[Candidates, int]:
         room = int(packing.sizes_of(intents.to_try).sum()) + 1
-        sets = (packing.unset_sets(room, self._words) for _ in range(3))
-        numbers = np.empty((2, room), np.int32)
-        found = Candidates(next(sets), next(sets), next(sets), numbers[0], numbers[1])
+        sets = [packing.unset_sets(room, self._words) for _ in range(3)]
+        found = Candidates._make([*sets, *np.empty((2, room), np.int32)])
         with self._trail() as trail:
             kept, saturations = levelwise.successors(
                 trail, self._store.for_thread(), self._bounds, intents, found

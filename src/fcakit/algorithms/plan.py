@@ -78,9 +78,8 @@ class Plan:
         chosen = self.row_order
         if self.columns is not None:
             start, end = self.columns.offsets[[ranks[first], ranks[stop - 1] + 1]]
-            chosen = np.flatnonzero(
-                packing.frequencies(self.columns.members[start:end], len(self.rows))
-            )
+            uses = packing.frequencies(self.columns.members[start:end], len(self.rows))
+            chosen = np.flatnonzero(uses > 0)
         packed = packing.words_of(packing.pack(self.rows, words, places[self.ranks], chosen))
         order: Ints = np.arange(len(packed))
         if 64 < len(ranks) <= FULL_SORT_WIDTH and self.columns is None:
@@ -124,7 +123,7 @@ def prepare(rows: SetList, min_count: int, *, as_given: bool = False) -> Plan:
 
 def _cut(context: slicing.Sparse, stop: int, min_count: int) -> list[Slice]:
     width = len(context.column_offsets) - 1
-    counters = slicing.Counters(*np.zeros((4, width + 1), np.int64))
+    counters = slicing.Counters(*np.zeros((4, width + 1), np.int32))
     attributes = np.empty(width, np.int64)
     slices = []
     while stop:

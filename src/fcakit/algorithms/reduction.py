@@ -24,5 +24,6 @@ def irreducible(rows: SetList, watch: Watch) -> Ints:
         for each, row in enumerate(range(start, start + len(supersets))):
             larger = supersets[each][supersets[each] != row]
             shared = len(rows.common(larger)) if len(larger) else rows.universe
-            kept += [row] * bool(shared > sizes[row])
+            if shared > sizes[row]:
+                kept.append(row)
     return np.array(kept, np.int64)

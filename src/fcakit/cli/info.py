@@ -26,35 +26,36 @@ def info(
 ) -> None:
     """Show how a file was read and scaled."""
     output.check(source.file)
-    context, guess = source.read(quietly=True), None
-    if estimate or budget_seconds is not None or budget_concepts is not None:
-        guess = context.estimate(
-            budget_seconds=budget_seconds,
-            budget_concepts=budget_concepts,
-            **keywords(support, limits),
-        )
-    extra = {} if guess is None else {"estimate": dataclasses.asdict(guess)}
+    context = source.read(quietly=True)
+    if not estimate and budget_seconds is None and budget_concepts is None:
+        output.record(lambda: _fields(context), lambda: _lines(context))
+        return
+    guess = context.estimate(
+        budget_seconds=budget_seconds, budget_concepts=budget_concepts, **keywords(support, limits)
+    )
     output.record(
-        lambda: _fields(context) | extra, lambda: _lines(context) + [str(guess)] * bool(guess)
+        lambda: {**_fields(context), "estimate": dataclasses.asdict(guess)},
+        lambda: [*_lines(context), str(guess)],
     )
 
 
 def _fields(context: "fca.Context") -> dict[str, Any]:
+    scales = list((context.scaling or {}).values())
     columns = [
         {
-            "column": name,
+            "column": scale.column,
             "scale": scale.kind,
             "attributes": scale.attributes,
             "missing": scale.missing,
-            "reason": scale.reason * (scale.kind != "labels"),
+            "reason": "" if scale.kind == "labels" else scale.reason,
         }
-        for name, scale in (context.scaling or {}).items()
+        for scale in scales
     ]
-    sizes = dict(
-        zip(("objects", "attributes", "crosses"), (*context.shape, context.crosses), strict=True)
-    )
-    return sizes | {
-        "missing": sum(each.missing for each in (context.scaling or {}).values()),
+    return {
+        "objects": context.shape[0],
+        "attributes": context.shape[1],
+        "crosses": context.crosses,
+        "missing": sum(scale.missing for scale in scales),
         "notes": context.notes,
         "scaling": columns,
     }
@@ -78,4 +79,5 @@ def _lines(context: "fca.Context") -> list[str]:
         f"{textwrap.shorten(became, 110, placeholder=' …')}"
         for name, kind, missing, became in rows
     ]
-    return [*lines, "", *table, *[""] * bool(context.notes), *context.notes]
+    notes = ["", *context.notes] if context.notes else []
+    return [*lines, "", *table, *notes]

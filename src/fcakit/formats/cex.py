@@ -1,67 +1,105 @@
 """ConExp's XML. Saved lattices and rules reuse its tags, so only `Context` is read."""
 
-from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
+import io
+import sys
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
+import polars as pl
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
+from fcakit.names import Names
 from fcakit.setlist import SetList
+from fcakit.sheet import joined_sets
+
+LETTERS_AT_ONCE = 1 << 14
+_DOCUMENT = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<ConceptualSystem>
+<Version MajorNumber="1" MinorNumber="0"/>
+<Contexts><Context Identifier="0" Type="Binary">
+<Attributes>
+{attributes}</Attributes>
+<Objects>
+{objects}</Objects>
+</Context></Contexts>
+<RecalculationPolicy Value="Clear"/>
+<Lattices/>
+</ConceptualSystem>
+"""
+
+Objects = dict[Element, tuple[str, tuple[str, ...]]]  # each one's name and attribute identifiers
 
 
 def read(source: Source) -> CrossTable:
     try:
-        contexts = fromstring(source.text.lstrip()).findall("Contexts/Context")
+        root, contents = _parse(source.text.lstrip())
     except ParseError as error:
-        raise at_line(
-            error.position[0], f"the XML is malformed or cut short ({error.msg})."
-        ) from None
+        problem = f"the XML is malformed or cut short ({error.msg})."
+        raise at_line(error.position[0], problem) from None
     except DefusedXmlException:
-        raise InputError(
-            "the XML declares entities, which are not read. Remove its DOCTYPE."
-        ) from None
+        problem = "the XML declares entities, which are not read. Remove its DOCTYPE."
+        raise InputError(problem) from None
+    contexts = root.findall("Contexts/Context")
     if len(contexts) != 1:
         raise InputError(f"a ConExp file with one context is needed, and this has {len(contexts)}.")
     attributes = contexts[0].findall("Attributes/Attribute")
-    objects = contexts[0].findall("Objects/Object")
+    objects = [contents[each] for each in contexts[0].iterfind("Objects/Object")]
     places = {attribute.get("Identifier"): place for place, attribute in enumerate(attributes)}
     if len(places) < len(attributes):
         raise InputError("two attributes have the same Identifier.")
     try:
-        rows = [
-            [
-                places[cross.get("AttributeIdentifier")]
-                for cross in each.iterfind("Intent/HasAttribute")
-            ]
-            for each in objects
-        ]
+        rows = [[places[identifier] for identifier in intent] for _, intent in objects]
     except KeyError as error:
         raise InputError(
             f"an object has the attribute with Identifier {error}, which is not declared."
         ) from None
-    object_names, attribute_names = (
-        [each.findtext("Name") or "" for each in elements] for elements in (objects, attributes)
-    )
     return CrossTable.mended(
-        SetList.from_lists(rows, len(attributes)).sorted(), object_names, attribute_names
+        SetList.from_lists(rows, len(attributes)).sorted(),
+        [name for name, _ in objects],
+        [attribute.findtext("Name") or "" for attribute in attributes],
+    )
+
+
+def _parse(text: str) -> tuple[Element, Objects]:
+    """Objects are emptied as they end, since an element for each cross would fill the memory."""
+    # Entities are declared before the root, so the slow, guarded parser need go no further.
+    next(iterparse(io.BytesIO(text.encode()), ["start"], DefusedXMLParser(encoding="utf-8")))
+    parser: Any = XMLPullParser()
+    objects: Objects = {}
+    for start in range(0, len(text), LETTERS_AT_ONCE):
+        parser.feed(text[start : start + LETTERS_AT_ONCE])
+        for _, element in parser.read_events():
+            if element.tag == "Object":
+                objects[element] = element.findtext("Name") or "", _identifiers(element)
+                element.clear()
+    parser.close()
+    return element, objects  # the root is the last to end
+
+
+def _identifiers(element: Element) -> tuple[str, ...]:
+    return tuple(
+        sys.intern(cross.get("AttributeIdentifier", ""))
+        for intent in element.findall("Intent")
+        for cross in intent.findall("HasAttribute")
     )
 
 
 def write(table: CrossTable) -> bytes:
-    system = Element("ConceptualSystem")
-    SubElement(system, "Version", MajorNumber="1", MinorNumber="0")
-    context = SubElement(SubElement(system, "Contexts"), "Context", Identifier="0", Type="Binary")
-    attributes, objects = SubElement(context, "Attributes"), SubElement(context, "Objects")
-    for place, name in enumerate(table.attributes.all):
-        SubElement(SubElement(attributes, "Attribute", Identifier=str(place)), "Name").text = name
-    for place, name in enumerate(table.objects.all):
-        element = SubElement(objects, "Object")
-        SubElement(element, "Name").text = name
-        intent = SubElement(element, "Intent")
-        for attribute in table.rows[place].tolist():
-            SubElement(intent, "HasAttribute", AttributeIdentifier=str(attribute))
-    SubElement(system, "RecalculationPolicy", Value="Clear")
-    SubElement(system, "Lattices")
-    return bytes(tostring(system, "UTF-8", xml_declaration=True))
+    numbers = Names("attribute", len(table.attributes)).series
+    crosses = joined_sets(table.rows, '<HasAttribute AttributeIdentifier="' + numbers + '"/>', "")
+    attributes = '<Attribute Identifier="' + numbers + '">' + _tagged(table.attributes)
+    objects = "<Object>" + _tagged(table.objects) + "<Intent>" + crosses
+    return _DOCUMENT.format(
+        attributes="".join(attributes + "</Attribute>\n"),
+        objects="".join(objects + "</Intent></Object>\n"),
+    ).encode()
+
+
+def _tagged(names: Names) -> pl.Series:
+    escaped = names.series.str.replace_many({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+    return "<Name>" + escaped + "</Name>"

@@ -53,9 +53,8 @@ _WRITERS: dict[str, Callable[[CrossTable], bytes]] = {
 
 
 def _grid(source: Source) -> grid.Grid:
-    return (
-        grid.from_workbook(source) if source.data.startswith(_WORKBOOKS) else grid.from_text(source)
-    )
+    is_workbook = source.data.startswith(_WORKBOOKS)
+    return grid.from_workbook(source) if is_workbook else grid.from_text(source)
 
 
 def _tabular(source: Source, kind: str | None) -> CrossTable | RawTable:
@@ -87,7 +86,10 @@ READERS: dict[str, Callable[[Source], CrossTable | RawTable]] = {
 }
 
 
-def read_context(source: Source, format: str | None) -> CrossTable | RawTable:
+def read_context(source: Source, format: str | None, *, has_scales: bool) -> CrossTable | RawTable:
+    """Scales show that a table is raw, even if it could pass for a cross table."""
+    if format is None and has_scales and source.ending not in _ENDINGS:
+        format = "table"
     if format is not None and format not in READERS:
         raise InputError(f"the input format must be one of {', '.join(READERS)}; not {format!r}.")
     return READERS[format or _format_of(source)](source)
@@ -128,14 +130,11 @@ def _format_of(source: Source) -> str:
     if source.data.startswith((*_WORKBOOKS, b"PAR1")):
         return "csv"
     opening = source.opening(4096)
-    by_opening = next(
-        (name for name, pattern in _OPENINGS.items() if re.match(pattern, opening)), None
-    )
+    by_ending = _ENDINGS.get(source.ending)
     if source.ending in (".csv", ".tsv") or not opening.strip():
-        return _ENDINGS.get(source.ending, "csv")
-    return (
-        (by_opening if by_opening != "fimi" else None)
-        or _ENDINGS.get(source.ending)
-        or by_opening
-        or "csv"
-    )
+        return by_ending or "csv"
+    matches = (name for name, pattern in _OPENINGS.items() if re.match(pattern, opening))
+    by_opening = next(matches, None)
+    if by_opening == "fimi":
+        return by_ending or "fimi"
+    return by_opening or by_ending or "csv"

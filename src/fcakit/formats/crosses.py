@@ -51,7 +51,7 @@ def read(grid: Grid, header: bool | None) -> CrossTable:
         notes.append(Grid.NO_HEADER)
     matrix = np.empty((len(marks), body.height), bool)
     step = CELLS_AT_ONCE // (body.height + 1) + 1
-    for start in range(0, len(marks) * bool(body.height), step):
+    for start in range(0, len(marks) if body.height else 0, step):
         cells = pl.concat(marks[start : start + step]).fill_null("")
         meanings = {cell: cell.strip().lower() for cell in cells.unique()}
         if strays := [cell for cell, mark in meanings.items() if mark not in _MARKS]:

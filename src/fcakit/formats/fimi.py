@@ -6,11 +6,12 @@ import polars as pl
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.names import Names, NameSets
+from fcakit.names import Names
 from fcakit.setlist import SetList
-from fcakit.sheet import list_frame
+from fcakit.sheet import joined_sets
 
 LINES_AT_ONCE = 1 << 15
+_NOT_A_NUMBER = r"[^0-9\s]|[0-9]{19}"
 
 
 def read(source: Source) -> CrossTable:
@@ -19,63 +20,53 @@ def read(source: Source) -> CrossTable:
         raise InputError("the file is empty.")
     lines = pl.DataFrame({"line": source.lines()}, {"line": pl.String}).with_row_index("number", 1)
     lines = lines.with_columns(pl.col("line").str.strip_chars())
-    named = {
-        int(number): name
-        for number, name in lines.select(
-            pl.col("line").str.extract_groups(r"^@ITEM=(\d{1,18})=(.*)$")
-        )
-        .unnest("line")
-        .drop_nulls()
-        .rows()
-    }
+    named = _item_names(lines["line"])
     lines = lines.filter(~pl.col("line").str.contains("^[#%@]"))
-    for number, line in (
-        lines.filter(pl.col("line").str.contains(r"[^0-9\s]|\d{19}")).head(1).rows()
-    ):
-        word = next(
-            word
-            for word in line.split()
-            if not (word.isascii() and word.isdecimal()) or len(word) > 18
-        )
+    _refuse_words(lines)
+    items = pl.col("line").str.extract_all("[0-9]+").cast(pl.List(pl.Int64))
+    parts = [lines.clear(), *lines.iter_slices(LINES_AT_ONCE)]
+    sets = pl.concat(part.lazy().select(items) for part in parts).collect()["line"]
+    members = sets.explode().drop_nulls()
+    numbers = pl.concat([members.unique(), pl.Series(list(named), dtype=pl.Int64)]).unique().sort()
+    places = members.replace_strict(numbers, range(len(numbers)), return_dtype=pl.Int32)
+    rows = SetList.from_sizes(sets.list.len().to_numpy(), places.to_numpy(), len(numbers)).sorted()
+    notes = []
+    if blanks := np.count_nonzero(rows.sizes == 0):
+        notes.append(f"Empty lines are objects without attributes; there are {blanks:,}.")
+    names = [named.get(number, str(number)) for number in numbers]
+    return CrossTable.mended(rows, None, names, notes)
+
+
+def _item_names(lines: pl.Series) -> dict[int, str]:
+    entries = lines.filter(lines.str.starts_with("@"))
+    fields = entries.str.extract_groups(r"^@ITEM=([0-9]{1,18})=(.*)$").struct.unnest()
+    return {int(number): name for number, name in fields.drop_nulls().rows()}
+
+
+def _refuse_words(lines: pl.DataFrame) -> None:
+    wrong = lines.filter(pl.col("line").str.contains(_NOT_A_NUMBER))
+    if not wrong.is_empty():
+        word = wrong["line"].head(1).str.extract(rf"(\S*(?:{_NOT_A_NUMBER})\S*)").item()
         raise at_line(
-            number,
+            wrong["number"][0],
             f"FIMI holds whole numbers parted by spaces, not {word[:40]!r}. "
             "For named items, use --input-format baskets.",
         )
-    items = pl.col("line").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
-    sets = pl.concat(
-        [
-            lines.clear().select(items),
-            *(part.select(items) for part in lines.iter_slices(LINES_AT_ONCE)),
-        ]
-    )["line"]
-    members = sets.explode().drop_nulls()
-    numbers = pl.concat([members.unique(), pl.Series(list(named), dtype=pl.Int64)]).unique().sort()
-    places = members.replace_strict(
-        numbers, np.arange(len(numbers), dtype=np.int32), return_dtype=pl.Int32
-    ).to_numpy()
-    rows = SetList.from_sizes(sets.list.len().to_numpy(), places, len(numbers)).sorted()
-    blanks = int(np.count_nonzero(rows.sizes == 0))
-    notes = [f"Empty lines are objects without attributes; there are {blanks:,}."] * bool(blanks)
-    return CrossTable.mended(
-        rows, None, [named.get(number, str(number)) for number in numbers], notes
-    )
 
 
 def write(table: CrossTable) -> bytes:
     """Names that the numbers alone would not give back go into SPMF's `@ITEM` lines."""
     names = table.attributes.all
-    is_numbered = all(name.isascii() and name.isdecimal() for name in names) and list(
-        names
-    ) == sorted({str(int(name)) for name in names}, key=int)
+    is_numbered = _are_rising_numbers(names)
     numbers = table.attributes if is_numbered else Names("attribute", len(names))
-    is_plain = is_numbered and len(np.unique(table.rows.members)) == len(names)
-    head = (
-        ""
-        if is_plain
-        else "".join(
-            f"@ITEM={number}={name}\n" for number, name in zip(numbers.all, names, strict=True)
-        )
-    )
-    lines = list_frame({"row": NameSets(table.rows, numbers)})["row"].list.join(" ") + "\n"
-    return (head + "".join(lines)).encode() or b"# no objects\n"
+    head = []
+    if not (is_numbered and np.bincount(table.rows.members, minlength=len(names)).all()):
+        head = [f"@ITEM={number}={name}\n" for number, name in zip(numbers.all, names, strict=True)]
+    lines = joined_sets(table.rows, numbers.series, " ") + "\n"
+    return "".join([*head, *lines]).encode() or b"# no objects\n"
+
+
+def _are_rising_numbers(names: tuple[str, ...]) -> bool:
+    if not all(name.isascii() and name.isdecimal() for name in names):
+        return False
+    return names == tuple(map(str, sorted(set(map(int, names)))))

@@ -129,9 +129,8 @@ def from_text(source: Source) -> Grid:
     lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(rows)
     start = first_line + lacks_corner
     schema = {f"column_{place}": pl.String for place in range(width)}
-    cells, lines = _parse_clean(source.utf8, separator, schema, start) or _parse_line_by_line(
-        source, schema, start
-    )
+    parsed = _parse_clean(source.utf8, separator, schema, start)
+    cells, lines = parsed or _parse_line_by_line(source, schema, start)
     if lacks_corner:
         cells = pl.concat([pl.DataFrame([[None, *header]], schema, orient="row"), cells])
         lines = np.append(first_line, lines)
@@ -153,12 +152,8 @@ def from_workbook(source: Source) -> Grid:
         raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
     # Excel keeps a time as a moment of its day zero, and a date as its midnight.
     cells = cells.select(pl.all().str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00"))
-    head = [
-        [cell or "" for cell in row]
-        for row in cells.select(column.name for column in cells if column.count())
-        .head(SAMPLE_LINES)
-        .rows()
-    ]
+    filled = cells.select(column.name for column in cells if column.count())
+    head = [[cell or "" for cell in row] for row in filled.head(SAMPLE_LINES).rows()]
     titles = _titles(head, len(head[0]) if head else 0)
     grid = _tidied(cells[titles:], np.arange(titles + 1, cells.height + 1), ".", head[:titles])
     if len(book.sheet_names) > 1 and source.sheet is None:
@@ -174,9 +169,8 @@ def _looks_split(rows: list[list[str]]) -> bool:
 
 def _titles(rows: list[list[str]], width: int) -> int:
     """How many rows at the top are a title, a comment or empty: nothing but a first cell."""
-    if width == 1 or (
-        width == 2 and len(rows) > 1 and rows[1][-1].strip().lower() in ("0", "1", "x")
-    ):
+    is_one_column = width == 2 and len(rows) > 1 and rows[1][-1].strip().lower() in ("0", "1", "x")
+    if width == 1 or is_one_column:
         return 0  # one name over one column of crosses is a header
 
     def is_title(fields: list[str]) -> bool:
@@ -202,12 +196,11 @@ def _parse_clean(
     is_blank, lines = _is_blank(cells), np.arange(start, start + cells.height)
     if not cells[:, -1].has_nulls():
         return cells, lines
-    inside = (
-        cells.select(pl.all().str.count_matches(separator, literal=True).sum())
-        if is_quoted
-        else None
-    )
-    separators = text.count(separator.encode()) - (0 if inside is None else sum(inside.row(0)))
+    separators = text.count(separator.encode())
+    if is_quoted:
+        separators -= sum(
+            cells.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
+        )
     if separators != (cells.width - 1) * np.count_nonzero(~is_blank):
         return None
     return cells.filter(~is_blank), lines[~is_blank]
@@ -220,8 +213,8 @@ def _parse_line_by_line(source: Source, schema: Schema, start: int) -> tuple[pl.
             raise at_line(
                 line,
                 f"it has {plural(len(fields), 'field')}, and other lines have {width}. "
-                "Quote any value "
-                "that holds the separator. If each line is a basket, use --input-format baskets.",
+                "Quote any value that holds the separator. "
+                "If each line is a basket, use --input-format baskets.",
             )
     padded = [(fields + [""] * width)[:width] for _, fields in rows]
     cells = pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
@@ -243,7 +236,7 @@ def _tidied(cells: pl.DataFrame, lines: Ints, decimal: str | None, titles: list[
     if filled.is_empty():
         raise InputError("the table is empty.")
     shown = [fields[0] for fields in titles if fields[0].strip()]
-    notes = [f"Skipped the title above the header: {some(shown)}."] * bool(shown)
+    notes = [f"Skipped the title above the header: {some(shown)}."] if shown else []
     grid = Grid(filled, lines[~is_blank], lines[is_blank], decimal, notes)
     return _without_total(grid) if _ends_in_total(filled) else grid
 

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import polars as pl
 
 from fcakit.arrays import Ints
@@ -13,6 +12,7 @@ from fcakit.formats.source import Source
 from fcakit.names import case_notes
 from fcakit.setlist import SetList
 
+_SKIPPED_HEADER = "Skipped the first line as a header."
 _HEADING = re.compile(
     r"(?i)(.*[ _])?(t?id|name|object|attribute|item|product|transaction|order|"
     r"basket|customer|user|tag|feature|property)s?"
@@ -28,7 +28,7 @@ def read_baskets(source: Source) -> CrossTable:
         lines = [fields[0].split(separator) for fields in lines]
     lines = [fields for fields in lines if "".join(fields).strip()]
     if source.header or (source.header is None and _has_numbered_header(lines)):
-        notes.append("Skipped the first line as a header.")
+        notes.append(_SKIPPED_HEADER)
         lines = lines[1:]
     items = (
         pl.DataFrame({"item": lines}, {"item": pl.List(pl.String)})
@@ -49,26 +49,25 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
         )
     cells, notes = grid.cells.select(pl.all().str.strip_chars().fill_null("")), list(grid.notes)
     has_header = _has_pair_header(cells, int(grid.lines[0])) if header is None else header
-    notes += ["Skipped the first line as a header."] * has_header
+    if has_header:
+        notes.append(_SKIPPED_HEADER)
     left, right = cells[int(has_header) :]
-    for row in (left == "").arg_true()[:1]:
-        raise at_line(
-            int(grid.lines[row + has_header]),
-            "the pair has no object. Fill it in, or remove the line.",
-        )
-    (owners, objects), (members, attributes) = _numbered(left), _numbered(right.filter(right != ""))
-    rows = SetList.from_pairs(
-        owners[(right != "").to_numpy()], members, len(objects), len(attributes)
-    )
-    return CrossTable.mended(rows, objects, attributes, notes + case_notes(attributes))
+    if (row := left.index_of("")) is not None:
+        problem = "the pair has no object. Fill it in, or remove the line."
+        raise at_line(int(grid.lines[row + has_header]), problem)
+    is_cross = (right != "").to_numpy()
+    owners, objects = _numbered(left)
+    members, attributes = _numbered(right.filter(is_cross))
+    rows = SetList.from_pairs(owners[is_cross], members, len(objects), len(attributes))
+    notes += case_notes(objects) + case_notes(attributes)
+    return CrossTable.mended(rows, objects, attributes, notes)
 
 
 def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:
     """Each name's place among the distinct ones, in order of first appearance."""
     distinct = names.unique(maintain_order=True)
-    return names.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(
-        np.int32
-    ), distinct.to_list()
+    places = names.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
+    return places.to_numpy(), distinct.to_list()
 
 
 def _has_numbered_header(lines: list[list[str]]) -> bool:

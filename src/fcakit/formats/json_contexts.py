@@ -1,7 +1,10 @@
 """Contexts in the JSON of conexp-clj, FCApy, `concepts` and konlatt. `concepts`' form is written."""
 
 import json
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError, at_line
@@ -25,9 +28,7 @@ def from_data(data: Any) -> CrossTable:
         objects, attributes, rows = _parts(data)
         if len(rows) != len(objects):
             raise InputError(f"there are {len(objects):,} objects but {len(rows):,} rows.")
-        sets = SetList.from_lists(
-            [[_position(each, attributes) for each in row] for row in rows], len(attributes)
-        )
+        sets = _sets(rows, len(attributes))
     except (KeyError, TypeError, IndexError, AttributeError) as error:
         raise InputError(
             "this is not a context of conexp-clj, FCApy, concepts or konlatt; "
@@ -37,7 +38,7 @@ def from_data(data: Any) -> CrossTable:
 
 
 def to_data(table: CrossTable) -> dict[str, Any]:
-    rows = [table.rows[place].tolist() for place in range(len(table.rows))]
+    rows = table.rows.to_lists()
     return {"objects": table.objects.all, "properties": table.attributes.all, "context": rows}
 
 
@@ -55,46 +56,47 @@ def _parts(data: Any) -> tuple[list[Any], list[Any], list[list[Any]]]:
     if isinstance(data.get("context"), dict):
         return _parts(data["context"]["formal_context"])
     if "properties" in data:
-        return (
-            data["objects"],
-            data["properties"],
-            [_positions(row, data["properties"]) for row in data["context"]],
-        )
+        return data["objects"], data["properties"], _positions(data["context"], data["properties"])
     attributes = data["attributes"]
     if "adjacency-list" in data:
         places, entries = _places(attributes), data["adjacency-list"]
-        return (
-            [entry["object"] for entry in entries],
-            attributes,
-            [[places[name] for name in entry["attributes"]] for entry in entries],
-        )
+        rows = [[places[name] for name in entry["attributes"]] for entry in entries]
+        return [entry["object"] for entry in entries], attributes, rows
     objects, pairs = data["objects"], data.get("relation")
     if pairs is None:
         object_places, places = _places(objects), _places(attributes)
         pairs = [(object_places[pair[0]], places[pair[1]]) for pair in data["incidence"]]
-    rows: list[list[Any]] = [[] for _ in objects]
-    for pair in pairs:
-        rows[_position(pair[0], objects)].append(pair[1])
-    return objects, attributes, rows
+    owners = _sets([[pair[0] for pair in pairs]], len(objects)).members
+    members = _sets([[pair[1] for pair in pairs]], len(attributes)).members
+    crosses = SetList.from_pairs(owners, members, len(objects), len(attributes))
+    return objects, attributes, crosses.to_lists()
 
 
-def _positions(row: list[Any], attributes: list[Any]) -> list[Any]:
+def _positions(rows: list[list[Any]], attributes: list[Any]) -> list[list[Any]]:
     """A row lists positions, or in one dialect has a Boolean for each attribute."""
-    if len(row) == len(attributes) and all(isinstance(cell, bool) for cell in row):
-        return [place for place, cell in enumerate(row) if cell]
-    if len(set(row)) < len(row):
+    if set(map(len, rows)) == {len(attributes)} and _types(rows) == {bool}:
+        return SetList.from_dense(np.array(rows)).to_lists()
+    if repeating := next((row for row in rows if len(set(row)) < len(row)), None):
         raise InputError(
-            f"the row {row} repeats a position. Write cells as true and false, not 1 and 0."
+            f"the row {repeating} repeats a position. Write cells as true and false, not 1 and 0."
         )
-    return row
+    return rows
 
 
-def _position(value: Any, names: list[Any]) -> int:
-    if type(value) is not int or not 0 <= value < len(names):
+def _types(rows: list[list[Any]]) -> set[type]:
+    return set(map(type, chain.from_iterable(rows)))
+
+
+def _sets(rows: list[list[Any]], names: int) -> SetList:
+    if _types(rows) - {int}:
+        strays = {value for value in chain.from_iterable(rows) if type(value) is not int}
+    else:
+        strays = set(chain.from_iterable(rows)).difference(range(names))
+    if strays:
         raise InputError(
-            f"{value!r} is not a position among {len(names):,} names; they count from 0."
+            f"{min(strays, key=str)!r} is not a position among {names:,} names; they count from 0."
         )
-    return value
+    return SetList.from_lists(rows, names)
 
 
 def _places(names: list[Any]) -> dict[Any, int]:

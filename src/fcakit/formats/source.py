@@ -3,7 +3,6 @@
 import functools
 import gzip
 import json
-import re
 import sys
 import zlib
 from dataclasses import dataclass
@@ -50,7 +49,7 @@ class Source:
         return self.utf8[:length].decode(errors="ignore")  # only a letter cut in two can be lost
 
     def lines(self) -> list[str]:
-        lines = re.split(r"\r\n|\r|\n", self.text)
+        lines = self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         return lines[:-1] if not lines[-1] else lines
 
 

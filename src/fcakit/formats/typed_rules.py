@@ -8,37 +8,33 @@ from fcakit.names import NEVER_TOGETHER
 _ARROW = re.compile(r"(?<!\\)(?:==>|->|=>|→)(?!=)")
 _NAME = re.compile(r"(?:\\.|[^,\\])+")
 
+Sides = tuple[list[str], list[str] | None]
 
-def parse(text: str) -> list[tuple[list[str], list[str] | None]]:
+
+def parse(text: str) -> list[Sides]:
     """A backslash makes the next character part of a name. `None` is "never together"."""
-    pairs: list[tuple[list[str], list[str] | None]] = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if not line or line.startswith("#"):
-            continue
-        arrows = list(_ARROW.finditer(line))
-        spaced = [
-            arrow for arrow in arrows if line[arrow.end() :].startswith(" ")
-        ]  # a name may hold => too
-        if not arrows and line.split()[-2:] == ["premise", "conclusion"]:
-            raise at_line(number, "a table saved as text is for reading only. Save it as .json.")
-        if len(spaced or arrows) != 1:
-            raise at_line(
-                number, "a rule needs one arrow, as in `a, b -> c` or `a, b -> never together`."
-            )
-        arrow = (spaced or arrows)[0]
-        premise, conclusion = split_names(line[: arrow.start()]), split_names(line[arrow.end() :])
-        if not conclusion:
-            raise at_line(
-                number,
-                "the rule concludes nothing. Put attributes after the arrow, or `never together`.",
-            )
-        pairs.append(
-            (
-                premise,
-                None if [name.lower() for name in conclusion] == [NEVER_TOGETHER] else conclusion,
-            )
-        )
-    return pairs
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
+    return [_sides(line, number) for number, line in lines if line and not line.startswith("#")]
+
+
+def _sides(line: str, number: int) -> Sides:
+    arrows = list(_ARROW.finditer(line))
+    if not arrows and line.split()[-2:] == ["premise", "conclusion"]:
+        raise at_line(number, "a table saved as text is for reading only. Save it as .json.")
+    # A name may hold => too, so an arrow before a space outranks the others.
+    arrows = [arrow for arrow in arrows if line.startswith(" ", arrow.end())] or arrows
+    if len(arrows) != 1:
+        problem = "a rule needs one arrow, as in `a, b -> c` or `a, b -> never together`."
+        raise at_line(number, problem)
+    premise, conclusion = (
+        split_names(line[: arrows[0].start()]),
+        split_names(line[arrows[0].end() :]),
+    )
+    if not conclusion:
+        problem = "the rule concludes nothing. Put attributes after the arrow, or `never together`."
+        raise at_line(number, problem)
+    is_never = [name.lower() for name in conclusion] == [NEVER_TOGETHER]
+    return premise, None if is_never else conclusion
 
 
 def split_names(text: str) -> list[str]:

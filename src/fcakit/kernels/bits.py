@@ -296,3 +296,19 @@ def word(_: Any, bits: Any, place: Any) -> Any:
 def ones(_: Any, word: Any) -> Any:
     """The number of ones in a word."""
     return types.int64(types.int64), lambda _, b, __, v: b.ctpop(v[0])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Have an entry brought into the cache. An index past the end does no harm."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, as_data = flag(0), flag(3), flag(1)
+        builder.call(function, [address, for_reading, keep_close, as_data])
+
+    return types.void(array, types.int64), emit

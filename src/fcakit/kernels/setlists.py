@@ -5,8 +5,20 @@ from typing import Any
 from numpy.typing import NDArray
 
 from fcakit.arrays import Ints
-from fcakit.kernels.bits import at, lowest_bit
+from fcakit.kernels.bits import at, lowest_bit, prefetch
 from fcakit.kernels.compilation import inlined, kernel
+
+AHEAD = 8
+
+
+@inlined
+def look_ahead(offsets: Ints, members: Ints, chosen: Ints, place: int) -> None:
+    """Fetch the sets that come up soon, since scattered ones are each a wait for memory."""
+    if place + 2 * AHEAD < len(chosen):
+        prefetch(offsets, chosen[at(place + 2 * AHEAD)])
+        start = offsets[at(chosen[at(place + AHEAD)])]
+        prefetch(members, start)
+        prefetch(members, start + 16)
 
 
 @kernel
@@ -19,6 +31,7 @@ def tally(members: Ints, counts: Ints) -> None:
 def pack(offsets: Ints, members: Ints, chosen: Ints, places: Ints, words: Ints) -> None:
     """Set bit `places[member]` of one row of `words` for each chosen set; -1 leaves a member out."""
     for row in range(len(chosen)):
+        look_ahead(offsets, members, chosen, row)
         source = at(chosen[row])
         lowest_word = 0  # in a register, as most contexts have no other
         for entry in range(offsets[source], offsets[at(source + 1)]):
@@ -61,6 +74,7 @@ def gather(offsets: Ints, members: Ints, chosen: Ints, renamed: Ints, gathered: 
     """Copy the chosen sets one after another, renaming their members."""
     target = 0
     for each in range(len(chosen)):
+        look_ahead(offsets, members, chosen, each)
         for entry in range(offsets[chosen[each]], offsets[chosen[each] + 1]):
             gathered[at(target)] = renamed[at(members[at(entry)])]
             target += 1

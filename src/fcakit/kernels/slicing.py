@@ -5,6 +5,7 @@ from typing import NamedTuple
 from fcakit.arrays import Ints
 from fcakit.kernels.bits import at, shift_right
 from fcakit.kernels.compilation import inlined, kernel
+from fcakit.kernels.setlists import look_ahead
 
 
 class Sparse(NamedTuple):
@@ -41,6 +42,37 @@ def _group_end(context: Sparse, branch: int, entry: int) -> int:
 
 
 @inlined
+def _crosses(context: Sparse, entry: int) -> range:
+    """Where the members are of the row at an entry of the columns."""
+    look_ahead(context.row_offsets, context.row_members, context.column_members, entry)
+    row = context.column_members[at(entry)]
+    return range(context.row_offsets[at(row)], context.row_offsets[at(row + 1)])
+
+
+@inlined
+def _credit(counters: Counters, touched: int, attribute: int, objects: int) -> int:
+    counters.touched[at(touched)] = attribute
+    touched += counters.support[at(attribute)] == 0
+    counters.support[at(attribute)] += objects
+    return touched
+
+
+@inlined
+def _credit_shared(context: Sparse, counters: Counters, touched: int, start: int, end: int) -> int:
+    """Credit the attributes that all rows of a run have."""
+    for cross in _crosses(context, start):
+        counters.in_group[at(context.row_members[at(cross)])] = 0
+    for entry in range(start + 1, end):
+        for cross in _crosses(context, entry):
+            counters.in_group[at(context.row_members[at(cross)])] += 1
+    for cross in _crosses(context, start):
+        attribute = context.row_members[at(cross)]
+        if counters.in_group[at(attribute)] == end - start - 1:
+            touched = _credit(counters, touched, attribute, end - start)
+    return touched
+
+
+@inlined
 def _count_companions(context: Sparse, counters: Counters, branch: int) -> int:
     """Count the objects with which each attribute could be in an intent of the branch.
 
@@ -51,19 +83,11 @@ def _count_companions(context: Sparse, counters: Counters, branch: int) -> int:
     start = context.column_offsets[branch]
     while start < context.column_offsets[branch + 1]:
         end = _group_end(context, branch, start)
-        for entry in range(start, end):
-            row = context.column_members[at(entry)]
-            for cross in range(context.row_offsets[at(row)], context.row_offsets[at(row + 1)]):
-                attribute = at(context.row_members[at(cross)])
-                if entry + 1 < end or entry > start:
-                    streak = counters.in_group[attribute] if entry > start else start
-                    counters.in_group[attribute] = entry + 1 if streak == entry else -1
-                    if streak != entry or entry + 1 < end:
-                        continue
-                    counters.in_group[attribute] = -1
-                counters.touched[at(touched)] = attribute
-                touched += counters.support[attribute] == 0
-                counters.support[attribute] += end - start
+        if end > start + 1:
+            touched = _credit_shared(context, counters, touched, start, end)
+        else:
+            for cross in _crosses(context, start):
+                touched = _credit(counters, touched, context.row_members[at(cross)], 1)
         start = end
     return touched
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from fcakit.arrays import Ints
+from fcakit.errors import InputError
 from fcakit.names import unknown
 from fcakit.scaling.values import as_texts
 
@@ -41,7 +42,14 @@ class FittedScale:
             "ordinal": at_least,
             "interordinal": at_most + at_least,
         }.get(self.kind, [])
-        return (*names, *[name + MISSING_SUFFIX] * self.keeps_missing)
+        return (*names, name + MISSING_SUFFIX) if self.keeps_missing else tuple(names)
+
+    @property
+    def outcome(self) -> str:
+        """What the column became, in words."""
+        if self.kind == "labels":
+            return "the objects' names"
+        return ", ".join(self.attributes) or f"left out: {self.reason}"
 
     def ranges(self, values: pl.Series) -> tuple[Ints, Ints]:
         """For each value, the first of its attributes and the end of them: they are always a run."""
@@ -76,9 +84,8 @@ class FittedScale:
         levels = parse_levels(self.levels, self.reading).to_physical().to_numpy()
         points = values.to_physical().fill_null(0).to_numpy()
         up_to = np.searchsorted(levels, points, "right")
-        return np.searchsorted(
-            levels, points, "left"
-        ) if self.kind == "interordinal" else up_to, up_to
+        below = np.searchsorted(levels, points, "left") if self.kind == "interordinal" else up_to
+        return below, up_to
 
 
 def parse_levels(levels: tuple[str, ...], reading: str) -> pl.Series:
@@ -108,24 +115,13 @@ class Scaling(Mapping[str, FittedScale]):
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"{column}: {kind}: {became}" + f" ({missing:,} missing)" * bool(missing)
+            f"{column}: {kind}: {became}" + (f" ({missing:,} missing)" if missing else "")
             for column, kind, missing, became in self.summary()
         )
 
     def summary(self) -> list[tuple[str, str, int, str]]:
         """For each column: its name, its scale, its missing values, and what it became."""
-        special = {"labels": "the objects' names"}
-        return [
-            (
-                column,
-                scale.kind,
-                scale.missing,
-                special.get(scale.kind)
-                or ", ".join(scale.attributes)
-                or f"left out: {scale.reason}",
-            )
-            for column, scale in self.items()
-        ]
+        return [(each.column, each.kind, each.missing, each.outcome) for each in self.values()]
 
     def could_make(self, attribute: str) -> bool:
         """Whether an attribute is a category that these rows merely happen to lack."""
@@ -142,8 +138,8 @@ class Scaling(Mapping[str, FittedScale]):
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Scaling":
-        scales = [
-            FittedScale(**{**column, "levels": tuple(column["levels"])})
-            for column in data["columns"]
-        ]
-        return cls(scales, tuple(data["markers"]))
+        try:
+            columns = [{**column, "levels": tuple(column["levels"])} for column in data["columns"]]
+            return cls([FittedScale(**column) for column in columns], tuple(data["markers"]))
+        except (KeyError, TypeError) as error:
+            raise InputError(f"the saved scaling is damaged ({error}).") from None

@@ -37,45 +37,42 @@ def reading_of(column: Column, table: RawTable, wanted: Scale | None) -> str:
 
 def read_as(column: Column, reading: str, table: RawTable) -> Column:
     """A value that cannot be read so is an error, never a silent gap."""
-    values = column.values
-    if reading == "truth":
-        typed = as_truths(values, CROSSES, BLANKS)
-        # In a column of crosses alone, a blank says no; it is not a gap.
-        if values.dtype == pl.String and values.drop_nulls().str.contains("^[xX×✓✔]$").all():
-            typed = typed.fill_null(False)
-    elif reading == "text":
-        typed = as_texts(values)
-    elif values.dtype == pl.String:
-        dates = (
-            as_dates(values, column.name)
-            if reading == "date"
-            else as_numbers(values, table.decimal, column.name)
-        )
-        typed = values.clear(len(values)) if dates is None else dates
-    else:
-        typed = values
-    if reading == "date":
-        typed = (
-            typed.cast(pl.Datetime("us"))
-            if typed.dtype != pl.Datetime
-            else typed.dt.replace_time_zone(None).dt.cast_time_unit("us")
-        )
+    values, typed = column.values, _typed(column, reading, table.decimal)
     if (stray := values.is_not_null() & typed.is_null()).any():
         row = column.first_row(stray)
+        value = values[int(column.codes[row])]
         noun = {"truth": "true or false", "number": "a number", "date": "a date"}[reading]
         raise InputError(
-            f"{table.place(row)}: {values[int(column.codes[row])]!r} in column {column.name!r} is "
-            f"not {noun}. "
+            f"{table.place(row)}: {value!r} in column {column.name!r} is not {noun}. "
             f"Correct it, name it with --missing, or pass --scale '{column.name}=nominal'."
         )
     return column._replace(values=typed)
 
 
+def _typed(column: Column, reading: str, decimal: str | None) -> pl.Series:
+    """With null for each value that cannot be read so."""
+    values, is_text = column.values, column.values.dtype == pl.String
+    if reading == "text":
+        return as_texts(values)
+    if reading == "number":
+        return as_numbers(values, decimal, column.name) if is_text else values
+    if reading == "truth":
+        truths = as_truths(values, CROSSES, BLANKS)
+        # In a column of crosses alone, a blank says no; it is not a gap.
+        has_only_crosses = is_text and values.drop_nulls().str.contains("^[xX×✓✔]$").all()
+        return truths.fill_null(False) if has_only_crosses else truths
+    dates = as_dates(values, column.name) if is_text else values
+    if dates is None:
+        return values.clear(len(values))
+    if dates.dtype == pl.Datetime:
+        dates = dates.dt.replace_time_zone(None)
+    return dates.cast(pl.Datetime("us"))
+
+
 def is_label(column: Column, reading: str, *, is_first: bool) -> bool:
     """Whether the column names its rows: by unique text, or by numbers under a heading like `id`."""
-    if reading != "text" and not (
-        reading == "number" and is_first and _ROW_NUMBERS.fullmatch(column.name)
-    ):
+    numbers_rows = reading == "number" and is_first and _ROW_NUMBERS.fullmatch(column.name)
+    if reading != "text" and not numbers_rows:
         return False
     rows = len(column.codes)
     return rows > 1 and column.values.count() == rows == column.values.drop_nulls().n_unique()
@@ -97,12 +94,10 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
         _check_order(name, scale, levels, distinct.to_list())
     elif scale.values is not None:
         levels = _given_levels(name, scale, reading)
+    elif scale.kind == "bins":
+        levels = tuple(as_texts(_quantiles(column, distinct, scale.count)))
     else:
-        levels = tuple(
-            as_texts(
-                _quantiles(column, distinct, scale.count) if scale.kind == "bins" else distinct
-            )
-        )
+        levels = tuple(as_texts(distinct))
     if scale.kind == "bins" and not levels:
         return fit(column, reading, Scale("nominal"), order)
     if scale.kind.endswith("ordinal") and len(levels) * len(column.codes) > MOST_CROSSES:
@@ -147,12 +142,12 @@ def _default(distinct: pl.Series, reading: str, rows: int) -> Scale | str:
 def _check_order(name: str, scale: Scale, levels: tuple[str, ...], present: list[str]) -> None:
     if scale.kind == "bins":
         raise InputError(
-            f"Column {name!r} holds text such as {next(iter(present), '')!r}, and bins need "
-            "numbers or dates."
+            f"Column {name!r} holds text such as {next(iter(present), '')!r}, "
+            "and bins need numbers or dates."
         )
-    for value in sorted(set(present) - set(levels))[:1]:
+    if unordered := set(present) - set(levels):
         raise InputError(
-            f"Column {name!r} holds the text {value!r}. "
+            f"Column {name!r} holds the text {min(unordered)!r}. "
             f"List all its values in order, as in '{name}={scale.kind}:low,mid,high'."
         )
     if len(set(levels)) < len(levels):
@@ -176,25 +171,21 @@ def _quantiles(column: Column, distinct: pl.Series, count: int) -> pl.Series:
     cells.sort()
     if len(points) < 2:
         return distinct.clear()
-    places = np.unique(
-        np.maximum(np.searchsorted(points, cells[np.arange(1, count) * len(cells) // count]), 1)
-    )
-    cuts = distinct.gather(places)
-    roundings = (
-        [cuts.dt.truncate("1d")]
-        if cuts.dtype == pl.Datetime
-        else [
-            cuts.round_sig_figs(digits)
-            for digits in (3, 4, 6)
-            if cuts.dtype.is_float() and not (cuts == cuts.round()).all()
-        ]
-    )
-    exact = np.searchsorted(cells, points[places])
-    for rounded in roundings:
+    quantiles = cells[np.arange(1, count) * len(cells) // count]
+    places = np.unique(np.maximum(np.searchsorted(points, quantiles), 1))
+    cuts, exact = distinct.gather(places), np.searchsorted(cells, points[places])
+    for rounded in _roundings(cuts):
         moved = np.searchsorted(cells, rounded.to_physical().to_numpy())
-        if (
-            np.all(np.diff(moved, prepend=0, append=len(cells)) > 0)
-            and np.abs(moved - exact).max() <= len(cells) // 100
-        ):
+        fills_every_bin = np.all(np.diff(moved, prepend=0, append=len(cells)) > 0)
+        if fills_every_bin and np.abs(moved - exact).max() <= len(cells) // 100:
             return rounded
     return cuts
+
+
+def _roundings(cuts: pl.Series) -> list[pl.Series]:
+    """The coarsest first."""
+    if cuts.dtype == pl.Datetime:
+        return [cuts.dt.truncate("1d")]
+    if cuts.dtype.is_float() and (cuts != cuts.round()).any():
+        return [cuts.round_sig_figs(digits) for digits in (3, 4, 6)]
+    return []

@@ -48,9 +48,8 @@ def as_polars(table: Any) -> tuple[pl.DataFrame, list[str] | None]:
     optional("pyarrow", "pandas")
     columns = {str(name): _from_pandas(column) for name, column in table.items()}
     is_plain = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-    return pl.DataFrame(columns or None, height=len(index)), None if is_plain else list(
-        map(str, index)
-    )
+    labels = None if is_plain else list(map(str, index))
+    return pl.DataFrame(columns or None, height=len(index)), labels
 
 
 def _without_index(frame: pl.DataFrame) -> tuple[pl.DataFrame, list[str] | None]:

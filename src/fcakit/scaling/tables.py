@@ -1,8 +1,10 @@
 """From a raw table to a cross table."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -26,6 +28,8 @@ from fcakit.scaling.values import (
 from fcakit.setlist import SetList, offsets_of
 
 Scales = Mapping[str, Scale | str] | Scaling | None
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 
 def scale_table(
@@ -37,10 +41,7 @@ def scale_table(
         is_needed = not isinstance(scales, Scaling) or scales[name].attributes
         if is_needed and str(name) not in table.frame.columns:
             raise unknown("column", str(name), table.frame.columns)
-    with ThreadPoolExecutor() as pool:
-        columns = list(
-            pool.map(lambda cells: Column.of(cells, trim=table.lines is not None), table.frame)
-        )
+    columns = _side_by_side(partial(Column.of, trim=table.lines is not None), table.frame)
     if isinstance(scales, Scaling):
         named = {column.name: column.without(scales.markers) for column in columns}
         markers = scales.markers
@@ -62,6 +63,11 @@ def scale_table(
     return _crosses(table, fitted, scaling), scaling
 
 
+def _side_by_side(work: Callable[[Item], Done], items: Iterable[Item]) -> list[Done]:
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return list(pool.map(work, items))
+
+
 def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
     """The texts that mean no value in this table."""
     markers = set(ALWAYS_MISSING if table.lines is not None else ("", "nan", "NaN"))
@@ -76,32 +82,44 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
 def _fit_all(
     columns: list[Column], table: RawTable, wanted: dict[str, Scale]
 ) -> list[tuple[FittedScale, Column]]:
-    # Row numbers, such as are left in a filtered frame, give way to a column of real names.
-    has_labels = table.labels is not None and not all(map(str.isdecimal, table.labels[:100]))
-    has_labels |= any(scale.kind == "labels" for scale in wanted.values())
-    fitted = []
-    for column in columns:
-        name, scale, dtype = column.name, wanted.get(column.name), table.frame.schema[column.name]
-        if not is_scalable(dtype):
-            fitted.append(
-                (FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column)
-            )
-            continue
-        reading = fitting.reading_of(column, table, scale)
-        if (
-            scale is None
-            and not has_labels
-            and len(columns) > 1
-            and fitting.is_label(column, reading, is_first=not fitted)
-        ):
-            scale, has_labels = Scale("labels"), True
+    def reading_of(column: Column) -> str | None:
+        is_known = is_scalable(table.frame.schema[column.name])
+        return fitting.reading_of(column, table, wanted.get(column.name)) if is_known else None
+
+    readings = dict(zip(table.frame.columns, _side_by_side(reading_of, columns), strict=True))
+    if (labels := _label_column(columns, readings, table, wanted)) is not None:
+        wanted = {**wanted, labels: Scale("labels")}
+
+    def fit(column: Column) -> tuple[FittedScale, Column]:
+        name, dtype = column.name, table.frame.schema[column.name]
+        reading, scale = readings[name], wanted.get(name)
+        if reading is None:
+            return FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column
         if scale is not None and scale.kind in ("labels", "ignore"):
-            fitted.append((FittedScale(name, scale.kind, reason="as asked"), column))
-            continue
+            return FittedScale(name, scale.kind, reason="as asked"), column
         column = fitting.read_as(column, reading, table)
         order = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else None
-        fitted.append((_counting_gaps(fitting.fit(column, reading, scale, order), column), column))
-    return fitted
+        return _counting_gaps(fitting.fit(column, reading, scale, order), column), column
+
+    return _side_by_side(fit, columns)
+
+
+def _label_column(
+    columns: list[Column],
+    readings: dict[str, str | None],
+    table: RawTable,
+    wanted: dict[str, Scale],
+) -> str | None:
+    """The first column that could name the objects, unless they have names."""
+    # Row numbers, such as are left in a filtered frame, give way to a column of real names.
+    has_labels = table.labels is not None and not all(map(str.isdecimal, table.labels[:100]))
+    if has_labels or len(columns) < 2 or any(scale.kind == "labels" for scale in wanted.values()):
+        return None
+    for place, column in enumerate(columns):
+        reading = None if column.name in wanted else readings[column.name]
+        if reading and fitting.is_label(column, reading, is_first=place == 0):
+            return column.name
+    return None
 
 
 def _reapply(scale: FittedScale, column: Column, table: RawTable) -> tuple[FittedScale, Column]:
@@ -112,13 +130,13 @@ def _reapply(scale: FittedScale, column: Column, table: RawTable) -> tuple[Fitte
         new = sorted(set(as_texts(column.values.drop_nulls().unique())) - set(scale.levels))
         if new and scale.kind != "nominal":
             raise InputError(
-                f"Column {column.name!r} holds {some(new)}, which its {scale.kind} scale does not "
-                "order."
+                f"Column {column.name!r} holds {some(new)}, "
+                f"which its {scale.kind} scale does not order."
             )
         if new:
             table.notes.append(
-                f"In column {column.name!r}, {some(new)} got no attribute: the scaling does not "
-                "have it."
+                f"In column {column.name!r}, {some(new)} got no attribute: "
+                "the scaling does not have it."
             )
     return _counting_gaps(scale, column), column
 
@@ -128,7 +146,7 @@ def _counting_gaps(scale: FittedScale, column: Column) -> FittedScale:
 
 
 def _gaps(column: Column) -> Ints:
-    return np.flatnonzero(column.values.is_null().to_numpy().take(column.codes))
+    return np.flatnonzero(column.values.is_null().to_numpy().take(column.codes, mode="clip"))
 
 
 def _crosses(
@@ -146,12 +164,15 @@ def _crosses(
     names = [name for scale, _ in used for name in scale.attributes]
     widths = np.array([len(scale.attributes) for scale, _ in used], np.int64)
     firsts, sizes = np.empty((2, len(used), table.frame.height), np.int32)
-    for place, ((scale, column), start) in enumerate(
-        zip(used, offsets_of(widths).tolist(), strict=False)
-    ):
+    starts = offsets_of(widths).tolist()
+
+    def spread(place: int) -> None:
+        scale, column = used[place]
         first, stop = scale.ranges(column.values)
-        np.take(first + start, column.codes, out=firsts[place], mode="clip")
+        np.take(first + starts[place], column.codes, out=firsts[place], mode="clip")
         np.take(stop - first, column.codes, out=sizes[place], mode="clip")
+
+    _side_by_side(spread, range(len(used)))
     rows = SetList.from_sizes(sizes.sum(axis=0), _runs(firsts.T, sizes.T), len(names))
     crosses = CrossTable.mended(rows, labels, names, table.notes + _notes(scaling))
     if not any(scale.missing for scale, _ in used):

@@ -61,31 +61,26 @@ class Layout:
     routes: list[Floats]  # for each edge, the points of cubic Bézier curves end to end
 
 
-def label_lines(names: list[str], most: int, joiner: str | None = None) -> list[str]:
+def label_lines(names: tuple[str, ...], most: int, joiner: str | None = None) -> list[str]:
     """One name a line, or with a joiner as many as fit."""
-    shown = [printable(name) for name in names[: most - (len(names) > most)]]
-    texts = shown if joiner is None else [joiner.join(shown)]
-    lines = [
-        line
-        for text in texts
-        for line in textwrap.wrap(
-            text,
-            LINE_LENGTH,
-            max_lines=2 + 3 * bool(joiner),
-            placeholder="…",
-            break_on_hyphens=False,
-        )
-    ]
-    return lines + [f"and {len(names) - len(shown):,} more"] * (len(shown) < len(names))
+    room = most if len(names) <= most else most - 1
+    shown = [printable(name) for name in names[:room]]
+    texts, height = (shown, 2) if joiner is None else ([joiner.join(shown)], 5)
+    wrapper = textwrap.TextWrapper(
+        LINE_LENGTH, max_lines=height, placeholder="…", break_on_hyphens=False
+    )
+    lines = [line for text in texts for line in wrapper.wrap(text)]
+    if len(shown) < len(names):
+        lines.append(f"and {len(names) - len(shown):,} more")
+    return lines
 
 
 def text_width(text: str) -> float:
     font = optional("matplotlib.font_manager", "draw").FontProperties(family=[FONT], size=FONT_SIZE)
+    ruler = optional("matplotlib.textpath", "draw").text_to_path
     narrow = "".join(letter for letter in text if unicodedata.east_asian_width(letter) not in "WF")
     with warnings.catch_warnings(action="ignore"):  # a missing glyph is reported once, on drawing
-        width, _, _ = optional(
-            "matplotlib.textpath", "draw"
-        ).text_to_path.get_text_width_height_descent(narrow, font, False)
+        width, _, _ = ruler.get_text_width_height_descent(narrow, font, False)
     return float(width) + 1.2 * FONT_SIZE * (len(text) - len(narrow))
 
 
@@ -114,20 +109,10 @@ def lay_out(picture: Picture) -> Layout:
         discs.append(Box(x - radius, y - radius, x + radius, y + radius))
         top, bottom = y + radius + above[1], y - radius - below[1]
         ends.append(((x, top if node.attributes else y), (x, bottom if node.objects else y)))
-        labels += [
-            Label(
-                number,
-                "attributes",
-                node.attributes,
-                Box(x - above[0] / 2, y + radius + GAP, x + above[0] / 2, top),
-            ),
-            Label(
-                number,
-                "objects",
-                node.objects,
-                Box(x - below[0] / 2, bottom, x + below[0] / 2, y - radius - GAP),
-            ),
-        ]
+        upper_box = Box(x - above[0] / 2, y + radius + GAP, x + above[0] / 2, top)
+        lower_box = Box(x - below[0] / 2, bottom, x + below[0] / 2, y - radius - GAP)
+        labels.append(Label(number, "attributes", node.attributes, upper_box))
+        labels.append(Label(number, "objects", node.objects, lower_box))
     labels = [label for label in labels if label.lines]
     owners = np.array([*range(len(discs)), *(label.node for label in labels)])
     boxes = np.array([*discs, *(label.box for label in labels)])

@@ -25,14 +25,18 @@ def dot(picture: Picture) -> str:
         "  edge [dir=none];",
     ]
     for number, node in enumerate(picture.nodes):
-        text = [*node.attributes, *["—"] * bool(node.attributes and node.objects), *node.objects]
-        shape = "" if text else ", shape=circle, width=0.2"
-        lines.append(
-            f'  {number} [label={_quoted(text)}, color="{colour(picture, node.shade or 0.0)}"{shape}];'
-        )
-    return "\n".join(
-        [*lines, *(f"  {upper} -> {lower};" for upper, lower in picture.edges), "}", ""]
-    )
+        rule = ["—"] if node.attributes and node.objects else []
+        text = [*node.attributes, *rule, *node.objects]
+        looks = [f"label={_quoted(text)}"]
+        if node.shade is None:
+            looks.append(f'color="{EDGE}", style="rounded,dashed"')
+        else:
+            looks.append(f'color="{colour(picture, node.shade)}"')
+        if not text:
+            looks.append("shape=circle, width=0.2")
+        lines.append(f"  {number} [{', '.join(looks)}];")
+    lines += [f"  {upper} -> {lower};" for upper, lower in picture.edges]
+    return "\n".join([*lines, "}", ""])
 
 
 def tikz(picture: Picture, layout: Layout) -> str:
@@ -49,7 +53,8 @@ def tikz(picture: Picture, layout: Layout) -> str:
         lines.append(rf"\draw[draw={_rgb(EDGE)}] {start}{curves};")
     for node, disc in zip(picture.nodes, layout.discs, strict=True):
         fill, radius = _rgb(colour(picture, node.shade)), (disc.right - disc.left) / 2
-        lines.append(rf"\filldraw[fill={fill}] {_point(disc.centre)} circle ({radius:.1f}pt);")
+        style = f"fill={fill}, dashed" if node.shade is None else f"fill={fill}"
+        lines.append(rf"\filldraw[{style}] {_point(disc.centre)} circle ({radius:.1f}pt);")
     for _, kind, texts, box in layout.labels:
         text = r"\\".join(f"{{{_escaped(each)}}}" for each in texts)
         lines.append(
@@ -65,11 +70,8 @@ def tikz(picture: Picture, layout: Layout) -> str:
 
 
 def _quoted(lines: list[str]) -> str:
-    return (
-        '"'
-        + r"\n".join(re.sub(r'(["\\])', r"\\\1", line).replace("&", "&amp;") for line in lines)
-        + '"'
-    )
+    escaped = (re.sub(r'(["\\])', r"\\\1", line).replace("&", "&amp;") for line in lines)
+    return '"' + r"\n".join(escaped) + '"'
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,96 @@
+"""Implications and rules, read back from CSV, JSON, Parquet and Excel."""
+
+import io
+import json
+import re
+from typing import Any
+
+import polars as pl
+
+from fcakit.errors import InputError, at_line, optional
+from fcakit.formats import json_contexts
+from fcakit.formats.grid import separator_of, unguarded
+from fcakit.formats.results import METADATA_KEY, VERSION
+from fcakit.formats.source import Source
+from fcakit.sheet import SEPARATOR
+
+_SIDES = ("premise", "conclusion")
+_TYPES = {**dict.fromkeys(_SIDES, pl.List(pl.String)), "never_together": pl.Boolean()}
+_CSV_HEADER = re.compile(r'(?i)\s*"?premise\W{1,5}conclusion\b')
+
+Saved = tuple[pl.DataFrame, dict[str, Any]]
+
+
+def read_rules(source: Source) -> Saved | None:
+    """The rules, with both sides as lists, and their header; None for any other text."""
+    try:
+        if (saved := _open(source)) is None:
+            return None
+        frame, header = saved
+        if header.get("version", VERSION) > VERSION:
+            raise InputError("it was written by a newer fcakit.")
+        if "complete" in frame.columns:
+            header["complete"] = False
+        return frame.with_columns(pl.col(_SIDES).cast(pl.List(pl.String))), header
+    except (pl.exceptions.PolarsError, KeyError, TypeError, AttributeError) as error:
+        cause = str(error).splitlines()[0]
+        problem = f"these are not implications or rules as fcakit saves them ({cause})."
+        raise InputError(problem) from None
+
+
+def _open(source: Source) -> Saved | None:
+    if source.data.startswith(b"PAR1"):
+        metadata = pl.read_parquet_metadata(io.BytesIO(source.data))
+        return pl.read_parquet(io.BytesIO(source.data)), json.loads(
+            metadata.get(METADATA_KEY, "{}")
+        )
+    if source.data.startswith(b"PK\x03\x04"):
+        book = optional("fastexcel", "excel").read_excel(source.data)
+        return _from_cells(book.load_sheet(0, dtypes="string").to_polars(), is_guarded=False), {}
+    if source.text.lstrip().startswith("{"):
+        return _from_json(json_contexts.parse(source))
+    if _CSV_HEADER.match(source.text):
+        text = source.utf8.lstrip()
+        separator = separator_of(Source(text.partition(b"\n")[0]))
+        cells = pl.read_csv(text, separator=separator, infer_schema=False)
+        return _from_cells(cells, is_guarded=True), {}
+    return None
+
+
+def _from_json(document: dict[str, Any]) -> Saved:
+    records = document.pop("rules" if "rules" in document else "implications")
+    names = document.get("columns") or (records[0] if records else _SIDES)
+    return pl.DataFrame(records, {name: _TYPES.get(name, pl.Float64) for name in names}), document
+
+
+def _from_cells(cells: pl.DataFrame, *, is_guarded: bool) -> pl.DataFrame:
+    cells = cells.rename(str.lower)
+    is_blank = pl.all_horizontal(pl.all().fill_null("").str.strip_chars() == "")
+    is_stray = cells.select(pl.col("conclusion").is_null() & ~is_blank).to_series()
+    if (row := is_stray.index_of(True)) is not None:
+        raise at_line(row + 2, "this row has no conclusion, so it is no rule. Remove it.")
+    cells = cells.filter(~is_blank)
+    numbers = pl.exclude(*_TYPES, "complete").str.replace(",", ".").cast(pl.Float64)
+    frame = cells.with_columns(numbers, *(_names(cells[side], is_guarded) for side in _SIDES))
+    conclusion = pl.col("conclusion")
+    return frame.with_columns(
+        conclusion=pl.when(_never_together(frame))
+        .then(conclusion.list.head(0))
+        .otherwise(conclusion)
+    )
+
+
+def _names(cells: pl.Series, is_guarded: bool) -> pl.Series:
+    name = pl.element().str.replace(", ?$", "").str.replace_all(r"(?s)\\(.)", "$1")
+    if is_guarded:
+        name = name.map_batches(unguarded, pl.String, is_elementwise=True)
+    return (
+        (cells + SEPARATOR).fill_null("").str.extract_all(r"(?s)(\\.|[^,\\])+, ?").list.eval(name)
+    )
+
+
+def _never_together(frame: pl.DataFrame) -> pl.Expr:
+    """Told from the other columns, since an attribute might be called "never together"."""
+    if "never_together" in frame.columns:
+        return pl.col("never_together").str.to_lowercase() == "true"
+    return pl.col("coverage") == 0 if "coverage" in frame.columns else pl.lit(False)

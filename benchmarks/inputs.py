@@ -57,7 +57,7 @@ def shapes(seed):
         "tenth": (tall[:100_000], 10),
         "tall": (tall, 100),
         "wide": (random.random((50, 5000)) < 0.02, 2),
-        "dense": (random.random((300, 22)) < 0.7, 1),
+        "dense": (random.random((300, 18)) < 0.7, 1),
         "sparse": (baskets(random, 50_000, 2000, 6), 5),
     }
 

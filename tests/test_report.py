@@ -109,3 +109,9 @@ def test_large_data_gets_a_small_page_that_states_its_threshold(open_report, tmp
         "header"
     )
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
+
+
+def test_wide_data_leaves_out_what_never_occurs_together_and_says_so(open_report, tmp_path):
+    wide = fca.Context.from_baskets([range(start, start + 100) for start in range(0, 3000, 90)])
+    assert "at least one object" in open_report(wide).inner_text("header")
+    assert (tmp_path / "report.html").stat().st_size < 5_000_000

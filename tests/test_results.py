@@ -21,7 +21,8 @@ def named(result):
 
 
 @pytest.mark.parametrize("ending", ["json", "csv", "parquet", "xlsx"])
-def test_saved_rules_load_again(ctx, tmp_path, ending):
+def test_saved_rules_load_again(ctx, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("fcakit.formats.saved_rules.RECORDS_AT_ONCE", 7)
     path, basis = tmp_path / f"saved.{ending}", ctx.implications()
     for result in (
         basis,

@@ -150,7 +150,7 @@ def test_bounds_hold_and_never_pass_for_values(monkeypatch, tmp_path):
     assert record["stability_lower"] < record["stability_upper"]
     iceberg.save(tmp_path / "out.txt", stability=True)
     assert "[0." in (tmp_path / "out.txt").read_text().splitlines()[loose + 1]
-    diagram = fca.draw(iceberg[: loose + 1], max_concepts=500)
+    diagram = iceberg[: loose + 1].draw(max_concepts=500)
     for format in ("dot", "tikz"):
         assert diagram.render(format).count(b"dashed") == 1
 

@@ -2,7 +2,6 @@
 
 import difflib
 import functools
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -123,8 +122,10 @@ class NameSets(NamedTuple):
     if_empty: str = ""  # what an empty set reads as
 
     def tuples(self) -> list[tuple[str, ...]]:
-        names, offsets = self.names.of(self.sets.members), self.sets.offsets.tolist()
-        return [names[start:stop] for start, stop in itertools.pairwise(offsets)]
+        return self.sets.cut(self.names.of(self.sets.members))
+
+    def lists(self) -> list[list[str]]:
+        return self.sets.cut(list(self.names.of(self.sets.members)))
 
 
 def listed(names: Any) -> Iterable[Any]:

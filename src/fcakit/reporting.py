@@ -19,6 +19,7 @@ from fcakit.results import Result
 
 MOST_CONCEPTS = 3000  # decides the support threshold, if none is given
 MOST_ROWS, MOST_NAMES = 3000, 150_000  # in one table
+FEW_ATTRIBUTES = 200  # of more, far too many sets never occur together to list them
 DEFAULT_CONFIDENCE = 0.7
 OBJECTS_SHOWN, GENERATORS_SHOWN = 40, 8
 
@@ -34,7 +35,8 @@ def report(
     **limits: Unpack[Limits],
 ) -> None:
     """Write the page. Thresholds that are not given are chosen to keep it small, and it states them."""
-    jinja, objects = optional("jinja2", "draw"), context.shape[0]
+    jinja = optional("jinja2", "draw")
+    objects, width = context.shape
     is_chosen = min_support is None and min_count is None
     count = least_count(objects, min_support, min_count)
     if is_chosen:
@@ -45,9 +47,9 @@ def report(
     )
     concepts = context.concepts(min_count=count, **limits)
     concepts.stability_bounds(**limits)
-    shows_all = is_chosen and count == 1  # then also what never occurs together
+    lists_unsupported = not count or (is_chosen and count == 1 and width <= FEW_ATTRIBUTES)
     tables = [
-        _table(context.implications(min_count=0 if shows_all else count, **limits)),
+        _table(context.implications(min_count=0 if lists_unsupported else count, **limits)),
         _table(context.rules(min_count=count, min_confidence=confidence, **limits)),
         _table(concepts, stability=True),
     ]
@@ -65,6 +67,7 @@ def report(
             count=count,
             share=count / max(objects, 1),
             is_chosen=is_chosen,
+            lists_unsupported=lists_unsupported,
             confidence=confidence,
             tables=tables,
             style=style,

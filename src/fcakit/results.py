@@ -89,7 +89,7 @@ class Result(Sequence[Record]):
         pandas = optional("pandas", "pandas")
         frame: pd.DataFrame = pandas.DataFrame(
             {
-                name: pandas.Series(list(map(list, column.tuples())), dtype=object)
+                name: pandas.Series(column.lists(), dtype=object)
                 if isinstance(column, NameSets)
                 else column
                 for name, column in columns.items()

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from fcakit.arrays import Bools, Ints
+
+Entries = TypeVar("Entries", bound=Sequence[Any])
 
 
 def offsets_of(sizes: Ints | Bools) -> Ints:
@@ -144,8 +147,12 @@ class SetList:
         return np.flatnonzero(held == len(positions))
 
     def to_lists(self) -> list[list[int]]:
-        members = self.members.tolist()
-        return [members[start:stop] for start, stop in pairwise(self.offsets.tolist())]
+        return self.cut(self.members.tolist())
+
+    def cut(self, entries: Entries) -> list[Entries]:
+        """Part what lies beside `members` into one run for each set."""
+        bounds = pairwise(self.offsets.tolist())
+        return cast(list[Entries], [entries[start:stop] for start, stop in bounds])
 
     def to_dense(self) -> Bools:
         matrix = np.zeros((len(self), self.universe), bool)

@@ -35,7 +35,7 @@ class Sheet:
 
 def list_frame(columns: Columns) -> pl.DataFrame:
     """With each set as a list of names."""
-    return _frame(columns, lambda column: _lists(column.sets, column.names.series))
+    return _frame(columns, lambda column: listed_sets(column.sets, column.names.series))
 
 
 def text_frame(
@@ -54,7 +54,7 @@ def text_frame(
 
 def joined_sets(sets: SetList, texts: pl.Series, separator: str) -> pl.Series:
     """Each set as one string, of its members' texts."""
-    return _lists(sets, texts).list.join(separator)
+    return listed_sets(sets, texts).list.join(separator)
 
 
 def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.DataFrame:
@@ -68,7 +68,8 @@ def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.Dat
     return pl.DataFrame({name: series(column) for name, column in columns.items()})
 
 
-def _lists(sets: SetList, names: pl.Series) -> pl.Series:
+def listed_sets(sets: SetList, names: pl.Series) -> pl.Series:
+    """Each set as a list of its members' names."""
     cells = pl.DataFrame(
         {"set": pl.Series(sets.owners).set_sorted(), "names": names.gather(sets.members)}
     )

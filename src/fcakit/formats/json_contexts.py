@@ -1,6 +1,7 @@
 """Contexts in the JSON of conexp-clj, FCApy, `concepts` and konlatt. `concepts`' form is written."""
 
 import json
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -12,9 +13,9 @@ from fcakit.formats.source import Source
 from fcakit.setlist import SetList
 
 
-def parse(source: Source) -> Any:
+def parse(source: Source, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     try:
-        return json.loads(source.text)
+        return json.loads(source.text, object_hook=on_object)
     except json.JSONDecodeError as error:
         raise at_line(error.lineno, f"the JSON is malformed or cut short ({error.msg}).") from None
 

@@ -3,8 +3,11 @@
 import io
 import json
 import re
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from fcakit.errors import InputError, at_line, optional
@@ -12,10 +15,11 @@ from fcakit.formats import json_contexts
 from fcakit.formats.grid import separator_of, unguarded
 from fcakit.formats.results import METADATA_KEY, VERSION
 from fcakit.formats.source import Source
-from fcakit.sheet import SEPARATOR
+from fcakit.setlist import SetList
+from fcakit.sheet import SEPARATOR, listed_sets
 
+RECORDS_AT_ONCE = 1 << 13
 _SIDES = ("premise", "conclusion")
-_TYPES = {**dict.fromkeys(_SIDES, pl.List(pl.String)), "never_together": pl.Boolean()}
 _CSV_HEADER = re.compile(r'(?i)\s*"?premise\W{1,5}conclusion\b')
 
 Saved = tuple[pl.DataFrame, dict[str, Any]]
@@ -48,7 +52,7 @@ def _open(source: Source) -> Saved | None:
         book = optional("fastexcel", "excel").read_excel(source.data)
         return _from_cells(book.load_sheet(0, dtypes="string").to_polars(), is_guarded=False), {}
     if source.text.lstrip().startswith("{"):
-        return _from_json(json_contexts.parse(source))
+        return _from_json(source)
     if _CSV_HEADER.match(source.text):
         text = source.utf8.lstrip()
         separator = separator_of(Source(text.partition(b"\n")[0]))
@@ -57,10 +61,44 @@ def _open(source: Source) -> Saved | None:
     return None
 
 
-def _from_json(document: dict[str, Any]) -> Saved:
-    records = document.pop("rules" if "rules" in document else "implications")
-    names = document.get("columns") or (records[0] if records else _SIDES)
-    return pl.DataFrame(records, {name: _TYPES.get(name, pl.Float64) for name in names}), document
+def _from_json(source: Source) -> Saved:
+    """Records become frames as they are parsed, since dictionaries take many times the memory."""
+    frames: list[pl.DataFrame] = []
+    records: list[dict[str, Any]] = []
+
+    def collect(entry: dict[str, Any]) -> dict[str, Any] | None:
+        if "premise" not in entry:
+            return entry
+        if len(records) == RECORDS_AT_ONCE:
+            frames.append(_framed(records, records[0]))
+            records.clear()
+        records.append(entry)
+        return None
+
+    document = json_contexts.parse(source, collect)
+    frames.append(_framed(records, records[0] if records else document.get("columns", _SIDES)))
+    frame = pl.concat(frames, how="diagonal")
+    if len(document.pop("rules" if "rules" in document else "implications")) != frame.height:
+        raise InputError("every rule needs a premise, and only a rule can have one.")
+    return frame, document
+
+
+def _framed(records: list[dict[str, Any]], columns: Iterable[str]) -> pl.DataFrame:
+    def series(name: str) -> pl.Series:
+        cells = [record.get(name) for record in records]
+        if name not in _SIDES:
+            return pl.Series(cells, dtype=pl.Boolean if name == "never_together" else pl.Float64)
+        return _name_lists(cells)
+
+    return pl.DataFrame({name: series(name) for name in columns})
+
+
+def _name_lists(cells: list[Any]) -> pl.Series:
+    if set(map(type, cells)) - {list}:
+        raise InputError("a premise or conclusion must be a list of names.")
+    names = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String)
+    sizes = np.fromiter(map(len, cells), np.int64, len(cells))
+    return listed_sets(SetList.from_sizes(sizes, np.arange(len(names)), len(names)), names)
 
 
 def _from_cells(cells: pl.DataFrame, *, is_guarded: bool) -> pl.DataFrame:
@@ -70,7 +108,9 @@ def _from_cells(cells: pl.DataFrame, *, is_guarded: bool) -> pl.DataFrame:
     if (row := is_stray.index_of(True)) is not None:
         raise at_line(row + 2, "this row has no conclusion, so it is no rule. Remove it.")
     cells = cells.filter(~is_blank)
-    numbers = pl.exclude(*_TYPES, "complete").str.replace(",", ".").cast(pl.Float64)
+    numbers = (
+        pl.exclude(*_SIDES, "never_together", "complete").str.replace(",", ".").cast(pl.Float64)
+    )
     frame = cells.with_columns(numbers, *(_names(cells[side], is_guarded) for side in _SIDES))
     conclusion = pl.col("conclusion")
     return frame.with_columns(

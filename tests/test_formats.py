@@ -292,3 +292,18 @@ def test_a_context_does_not_follow_its_input():
     assert ctx.crosses == 2
     with pytest.raises(fca.InputError, match="repeated"):
         fca.Context(matrix, attributes=["a", "a"])
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("table", "a,b\n{},u\n{},v\nx,v\n"),
+        ("baskets", "{},u\n{}\n"),
+        ("pairs", "id,item\n1,{}\n2,{}\n"),
+    ],
+)
+def test_both_ways_of_writing_an_accent_are_one_value(tmp_path, format, text):
+    (tmp_path / "in.csv").write_text(text.format("caf\u00e9", "cafe\u0301"), "utf-8")
+    ctx = fca.read(tmp_path / "in.csv", format)
+    (name,) = [name for name in ctx.attributes if "caf" in name]
+    assert len(ctx.extent(name)) == 2

@@ -49,8 +49,11 @@ def test_saved_rules_that_were_edited(water, tmp_path):
     path, basis = tmp_path / "saved.csv", water.implications()
     basis.save(path)
     saved = path.read_text()
-    path.write_text(f"\n{saved}   \n,,,,\n")
+    path.write_text(f"Our rules\n\n{saved}   \n,,,,\n")
     assert named(fca.load(path)) == named(basis)
+    path.write_text("\n")
+    with pytest.raises(fca.InputError, match="empty"):
+        fca.load(path)
     path.write_text(f"{saved}Total,,18,,\n")
     with pytest.raises(fca.InputError, match="line 12: this row has no conclusion"):
         fca.load(path)

@@ -58,7 +58,7 @@ def load(path: Location, *, encoding: str | None = None) -> Implications | Rules
     """Implications or rules that were saved, or implications typed as `a, b -> c`, one a line."""
     with naming(path):
         source = Source(*read_bytes(path), encoding)
-        saved = read_rules(source)
+        saved = read_rules(source, MEASURES)
         if saved is None:
             return Implications.parse(source.text)
         frame, header = saved

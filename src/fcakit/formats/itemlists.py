@@ -10,6 +10,7 @@ from fcakit.errors import InputError, at_line
 from fcakit.formats.grid import Grid, records, separator_of
 from fcakit.formats.source import Source
 from fcakit.names import case_notes
+from fcakit.scaling.values import tidied
 from fcakit.setlist import SetList
 
 _SKIPPED_HEADER = "Skipped the first line as a header."
@@ -35,7 +36,7 @@ def read_baskets(source: Source) -> CrossTable:
         .with_row_index("basket")
         .explode("item")
     )
-    items = items.with_columns(pl.col("item").str.strip_chars()).filter(pl.col("item") != "")
+    items = items.with_columns(tidied(items["item"])).filter(pl.col("item") != "")
     members, attributes = _numbered(items["item"])
     rows = SetList.from_pairs(items["basket"].to_numpy(), members, len(lines), len(attributes))
     return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
@@ -47,7 +48,8 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
         raise InputError(
             f"pairs need two columns, object and attribute, and there are {grid.cells.width}."
         )
-    cells, notes = grid.cells.select(pl.all().str.strip_chars().fill_null("")), list(grid.notes)
+    cells = pl.DataFrame([tidied(column).fill_null("") for column in grid.cells])
+    notes = list(grid.notes)
     has_header = _has_pair_header(cells, int(grid.lines[0])) if header is None else header
     if has_header:
         notes.append(_SKIPPED_HEADER)

@@ -19,13 +19,15 @@ from fcakit.setlist import SetList
 from fcakit.sheet import SEPARATOR, listed_sets
 
 RECORDS_AT_ONCE = 1 << 13
+OPENING = 4096  # bytes in which the header must stand
 _SIDES = ("premise", "conclusion")
-_CSV_HEADER = re.compile(r'(?i)\s*"?premise\W{1,5}conclusion\b')
+_FIELD = rb'(?=(.*[,;\t])? *"?%b"? *([,;\t]|\r?$))'
+_CSV_HEADER = re.compile(b"(?im)^" + _FIELD % b"premise" + _FIELD % b"conclusion")
 
 Saved = tuple[pl.DataFrame, dict[str, Any]]
 
 
-def read_rules(source: Source) -> Saved | None:
+def read_rules(source: Source, measures: Iterable[str]) -> Saved | None:
     """The rules, with both sides as lists, and their header; None for any other text."""
     try:
         if (saved := _open(source)) is None:
@@ -35,7 +37,8 @@ def read_rules(source: Source) -> Saved | None:
             raise InputError("it was written by a newer fcakit.")
         if "complete" in frame.columns:
             header["complete"] = False
-        return frame.with_columns(pl.col(_SIDES).cast(pl.List(pl.String))), header
+        numbers = [_numbers(frame[name]) for name in measures if name in frame.columns]
+        return frame.with_columns(pl.col(_SIDES).cast(pl.List(pl.String)), *numbers), header
     except (pl.exceptions.PolarsError, KeyError, TypeError, AttributeError) as error:
         cause = str(error).splitlines()[0]
         problem = f"these are not implications or rules as fcakit saves them ({cause})."
@@ -50,14 +53,17 @@ def _open(source: Source) -> Saved | None:
         )
     if source.data.startswith(b"PK\x03\x04"):
         book = optional("fastexcel", "excel").read_excel(source.data)
-        return _from_cells(book.load_sheet(0, dtypes="string").to_polars(), is_guarded=False), {}
+        cells = book.load_sheet(0, dtypes="string").to_polars()
+        return _from_cells(cells, 2, is_guarded=False), {}
+    if not source.text.strip():  # as a failed export leaves it; any data would pass against it
+        raise InputError("the file is empty.")
     if source.text.lstrip().startswith("{"):
         return _from_json(source)
-    if _CSV_HEADER.match(source.text):
-        text = source.utf8.lstrip()
+    if header := _CSV_HEADER.search(source.utf8, 0, OPENING):
+        titles, text = source.utf8[: header.start()], source.utf8[header.start() :]
         separator = separator_of(Source(text.partition(b"\n")[0]))
         cells = pl.read_csv(text, separator=separator, infer_schema=False)
-        return _from_cells(cells, is_guarded=True), {}
+        return _from_cells(cells, titles.count(b"\n") + 2, is_guarded=True), {}
     return None
 
 
@@ -101,23 +107,29 @@ def _name_lists(cells: list[Any]) -> pl.Series:
     return listed_sets(SetList.from_sizes(sizes, np.arange(len(names)), len(names)), names)
 
 
-def _from_cells(cells: pl.DataFrame, *, is_guarded: bool) -> pl.DataFrame:
-    cells = cells.rename(str.lower)
+def _from_cells(cells: pl.DataFrame, first_line: int, *, is_guarded: bool) -> pl.DataFrame:
+    cells = cells.rename(lambda name: name.strip().lower().replace(" ", "_"))
     is_blank = pl.all_horizontal(pl.all().fill_null("").str.strip_chars() == "")
     is_stray = cells.select(pl.col("conclusion").is_null() & ~is_blank).to_series()
     if (row := is_stray.index_of(True)) is not None:
-        raise at_line(row + 2, "this row has no conclusion, so it is no rule. Remove it.")
+        raise at_line(first_line + row, "this row has no conclusion, so it is no rule. Remove it.")
     cells = cells.filter(~is_blank)
     numbers = (
         pl.exclude(*_SIDES, "never_together", "complete").str.replace(",", ".").cast(pl.Float64)
     )
-    frame = cells.with_columns(numbers, *(_names(cells[side], is_guarded) for side in _SIDES))
+    frame = cells.with_columns(_names(cells[side], is_guarded) for side in _SIDES)
     conclusion = pl.col("conclusion")
     return frame.with_columns(
         conclusion=pl.when(_never_together(frame))
         .then(conclusion.list.head(0))
         .otherwise(conclusion)
     )
+
+
+def _numbers(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        cells = cells.str.strip_chars().str.replace(",", ".")
+    return cells.cast(pl.Float64)
 
 
 def _names(cells: pl.Series, is_guarded: bool) -> pl.Series:
@@ -132,5 +144,5 @@ def _names(cells: pl.Series, is_guarded: bool) -> pl.Series:
 def _never_together(frame: pl.DataFrame) -> pl.Expr:
     """Told from the other columns, since an attribute might be called "never together"."""
     if "never_together" in frame.columns:
-        return pl.col("never_together").str.to_lowercase() == "true"
-    return pl.col("coverage") == 0 if "coverage" in frame.columns else pl.lit(False)
+        return pl.col("never_together").str.strip_chars().str.to_lowercase() == "true"
+    return pl.lit(_numbers(frame["coverage"]) == 0 if "coverage" in frame.columns else False)

@@ -54,6 +54,11 @@ _DAYS = (
 _SAMPLE = 50
 
 
+def tidied(texts: pl.Series) -> pl.Series:
+    """Trimmed, and with accents in one form, so that texts that look the same are equal."""
+    return texts.str.strip_chars().str.normalize("NFC")
+
+
 class Column(NamedTuple):
     name: str
     values: pl.Series  # null is a missing value; two entries may be equal after trimming
@@ -79,7 +84,7 @@ class Column(NamedTuple):
             known, present.cast(pl.String)
         )
         codes = coded.to_physical().fill_null(len(texts) - 1).to_numpy().view(np.int32)
-        return cls(cells.name, texts.str.strip_chars() if trim else texts, codes)
+        return cls(cells.name, tidied(texts) if trim else texts, codes)
 
     def without(self, markers: Collection[str]) -> "Column":
         if self.values.dtype != pl.String:

@@ -307,3 +307,27 @@ def test_both_ways_of_writing_an_accent_are_one_value(tmp_path, format, text):
     ctx = fca.read(tmp_path / "in.csv", format)
     (name,) = [name for name in ctx.attributes if "caf" in name]
     assert len(ctx.extent(name)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0 1 1\n1 0 1\n", "cells of 0 and 1"),
+        (
+            '{"objects": [1, 2], "properties": [3, 4], "context": [[1, 0], [0, 1]]}',
+            "true and false",
+        ),
+        ('{"objects": ["\\ud83d"], "properties": [], "context": [[]]}', "half of a character"),
+        ("1 -1 2 -2\n", "single cell"),
+    ],
+)
+def test_what_only_looks_like_a_context_is_refused(tmp_path, text, cause):
+    (tmp_path / "in.txt").write_text(text)
+    with pytest.raises(fca.InputError, match=cause):
+        fca.read(tmp_path / "in.txt")
+
+
+def test_a_byte_order_mark_is_dropped_under_a_named_encoding(water, tmp_path, capsysbinary):
+    water.save("-", "cxt")
+    (tmp_path / "in.cxt").write_bytes(b"\xef\xbb\xbf" + capsysbinary.readouterr().out)
+    assert fca.read(tmp_path / "in.cxt", encoding="utf-8") == water

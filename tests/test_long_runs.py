@@ -262,6 +262,24 @@ def test_a_cluster_gives_the_same_result_though_a_worker_dies(monkeypatch, mediu
         assert medium.implications(executor=client).sides() == basis.sides()
         assert not victims
 
+        def absorb_and_close(search, *outcome):
+            absorb(search, *outcome)
+            if client.status == "running":
+                client.close()
+
+        monkeypatch.setattr(execution.Search, "absorb", absorb_and_close)
+        with pytest.raises(fca.ClusterError) as lost:
+            medium.count_concepts(executor=client)
+        assert lost.value.partial < count
+        with pytest.raises(fca.InputError, match="an open"):
+            medium.count_concepts(executor=client)
+
+
+def test_a_cluster_without_workers_keeps_the_time_limit(water):
+    empty = Client(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with empty, pytest.raises(fca.TimeLimitError):
+        water.count_concepts(executor=empty, time_limit=0.2)
+
 
 def test_estimates(water):
     assert (water.estimate().concepts, water.estimate().exact) == (19, True)

@@ -51,6 +51,18 @@ def test_saved_rules_that_were_edited(water, tmp_path):
     saved = path.read_text()
     path.write_text(f"Our rules\n\n{saved}   \n,,,,\n")
     assert named(fca.load(path)) == named(basis)
+    path.write_text(saved.replace("\n", ",a remark\n"))
+    assert named(fca.load(path)) == named(basis)
+    path.write_text(saved[: saved.index(",3,")])
+    with pytest.raises(fca.InputError, match="cut short"):
+        fca.load(path)
+    basis.to_pandas().to_csv(path, index=False)
+    with pytest.raises(fca.InputError, match="as Python prints"):
+        fca.load(path)
+    basis.save(path, "excel")
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(fca.InputError, match="workbook"):
+        fca.load(path)
     path.write_text("\n")
     with pytest.raises(fca.InputError, match="empty"):
         fca.load(path)

@@ -142,3 +142,28 @@ def test_a_filtered_pandas_frame_scales_as_the_whole_does(tmp_path):
     part.to_parquet(tmp_path / "part.parquet")
     stored = fca.read(tmp_path / "part.parquet")
     assert (stored.objects, list(stored.scaling)) == (tuple("uvxz"), ["name", "month"])
+
+
+@pytest.mark.parametrize(
+    ("text", "levels"),
+    [
+        ("a;b;c\n1.000;1,5;q\n2.000;2,5;q\n400;3,5;r\n", ("400", "1000", "2000")),
+        ("a;b;c\n1.250;1.5;q\n2.250;2.5;q\n400;3.5;r\n", ("1.25", "2.25", "400")),
+        (f"a,b,c\n{2**60},u,q\n{2**60 + 1},u,q\n{2**60},v,r\n", (f"{2**60}", f"{2**60 + 1}")),
+        ("a,b,c\n1/13/24,u,q\n2/1/24,u,q\n2/1/24,v,r\n", ("2024-01-13", "2024-02-01")),
+        ("a,b,c\n1/13/2024 9:30 PM,u,q\n1/13/2024 9:30 PM,v,r\n", ("2024-01-13 21:30:00",)),
+        ("^a$,b,c\nq,y,u\nz,y,u\nq,w,u\n", ("q", "z")),
+    ],
+)
+def test_values_of_the_first_column(tmp_path, text, levels):
+    (tmp_path / "in.csv").write_text(text)
+    scaling = fca.read(tmp_path / "in.csv", "table", header=True).scaling
+    assert next(iter(scaling.values())).levels == levels
+
+
+@pytest.mark.parametrize(("form", "stray"), [("2024-02-0{}", "2024-02-30"), ("{}", "#DIV/0!")])
+def test_a_stray_in_a_short_column_is_an_error(tmp_path, form, stray):
+    cells = [*map(form.format, range(1, 8)), stray]
+    (tmp_path / "in.csv").write_text("a,b,c\n" + "".join(f"{cell},u,v\n" for cell in cells))
+    with pytest.raises(fca.InputError, match=f"line 9: '{stray}'"):
+        fca.read(tmp_path / "in.csv")

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from fcakit.concepts import Concepts
     from fcakit.context import Context
     from fcakit.errors import (
+        ClusterError,
         FcaError,
         InexactError,
         InputError,
@@ -33,7 +34,8 @@ _MODULES = {
     "concept": "Concept",
     "concepts": "Concepts",
     "context": "Context",
-    "errors": "FcaError InexactError InputError LimitError MemoryLimitError TimeLimitError",
+    "errors": "ClusterError FcaError InexactError InputError LimitError "
+    "MemoryLimitError TimeLimitError",
     "exploration": "Exploration explore",
     "implications": "Implication Implications",
     "lattice": "Lattice",
@@ -47,6 +49,7 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names.s
 
 __all__ = [
     "Answer",
+    "ClusterError",
     "Concept",
     "Concepts",
     "Context",

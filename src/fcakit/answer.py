@@ -62,8 +62,8 @@ class Answer:
             total = plural(self.count + len(self.counterexamples), "object")
             groups = {"Broken by": plain, "Broken only through a missing value by": self.missing}
             return [
-                f"{claim} does not hold: it is true of {self.count:,} of {total} (confidence "
-                f"{self.confidence:.4f}).",
+                f"{claim} does not hold: it is true of {self.count:,} of {total} "
+                f"(confidence {self.confidence:.4f}).",
                 *(
                     f"{words} {plural(len(names), 'object')}: {some(names, most)}."
                     for words, names in groups.items()

@@ -18,7 +18,7 @@ from fcakit.names import plural
 from fcakit.options import Limits, least_count, one_of, watching, whole_number
 from fcakit.setlist import SetList
 from fcakit.views import canvas, sources
-from fcakit.views.picture import Node, Picture, label_lines, lay_out
+from fcakit.views.picture import BOUNDED, Node, Picture, label_lines, lay_out
 
 WHOLE, SELECTED, MOST = 60, 25, 500  # concepts: drawn whole, chosen from more, and the limit
 NAMED_OBJECTS = 60
@@ -147,7 +147,7 @@ def _picture(concepts: Concepts, labels: str, scope: str, bounds: Bounds) -> Pic
     nodes = [node(number, count) for number, count in enumerate(concepts.counts.tolist())]
     edges = [(upper, lower) for upper, lower in np.argwhere(is_cover).tolist()]
     legend = _legend(is_reduced, is_named, bool(bounds.exact.all()))
-    return Picture(nodes, edges, [" ".join([scope, *concepts.notes]), legend], title, shade_range)
+    return Picture(nodes, edges, [" ".join([scope, *concepts.notes]), *legend], title, shade_range)
 
 
 def _own(sets: SetList, number: int, neighbours: Bools) -> Ints:
@@ -162,7 +162,7 @@ def _shades(bounds: Bounds) -> tuple[str, Floats, tuple[float, float]]:
     return "Stability", bounds.lower, (0.0, 1.0)
 
 
-def _legend(is_reduced: bool, is_named: bool, is_exact: bool) -> str:
+def _legend(is_reduced: bool, is_named: bool, is_exact: bool) -> list[str]:
     if is_reduced:
         attributes = "A concept has the attributes (blue) at it and at all concepts above it"
         objects = "the objects (white) at it and at all below it"
@@ -170,6 +170,5 @@ def _legend(is_reduced: bool, is_named: bool, is_exact: bool) -> str:
         attributes, objects = "Each concept lists its attributes (blue)", "its objects (white)"
     if not is_named:
         objects = "the number of objects (white) that have them"
-    legend = f"{attributes}, and {objects}. "
-    legend += "Larger nodes have more objects; darker ones are more stable."
-    return legend if is_exact else f"{legend} Dashed: stability is only bounded."
+    key = "Larger nodes have more objects; darker ones are more stable."
+    return [f"{attributes}, and {objects}.", key if is_exact else f"{key} {BOUNDED}"]

@@ -26,6 +26,10 @@ class MemoryLimitError(LimitError, MemoryError):
     """A run would have passed its `max_memory`."""
 
 
+class ClusterError(LimitError):
+    """A run lost its Dask cluster, or the cluster could not run a task."""
+
+
 class InexactError(FcaError):
     """An exact value was asked for where only bounds are within reach."""
 

@@ -38,8 +38,8 @@ class Estimate:
             else f"About {self.concepts:,} concepts ({self.low:,} to {self.high:,})"
         )
         advice = (
-            f" For the budget, try --min-count {self.suggested_min_count} (support "
-            f"{self.suggested_min_support:.4g})."
+            f" For the budget, try --min-count {self.suggested_min_count} "
+            f"(support {self.suggested_min_support:.4g})."
             if self.suggested_min_count
             else ""
         )

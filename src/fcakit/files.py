@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,9 @@ Location: TypeAlias = str | os.PathLike[str]
 
 @contextlib.contextmanager
 def replacing(location: Location) -> Iterator[IO[bytes]]:
+    if os.fspath(location) == "-":
+        yield sys.stdout.buffer
+        return
     path = Path(location)
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
         with path.open("wb") as stream:

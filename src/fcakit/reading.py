@@ -22,6 +22,10 @@ from fcakit.scaling.fitted import Scaling
 from fcakit.scaling.tables import Scales, scale_table
 from fcakit.setlist import SetList
 
+_ONLY_MENTIONED = (
+    'This file lists no attributes, so "never together" concludes just those that it mentions.'
+)
+
 
 def read(
     path: Location,
@@ -64,6 +68,8 @@ def load(path: Location, *, encoding: str | None = None) -> Implications | Rules
         frame, header = saved
         result = _result(frame, header)
     result.complete, result.notes = header.get("complete", True), tuple(header.get("notes", ()))
+    if "attributes" not in header and (frame["conclusion"].list.len() == 0).any():
+        result.notes += (_ONLY_MENTIONED,)
     return result
 
 

@@ -100,6 +100,6 @@ def _check_names(implications: Implications, context: Context, mentioned: tuple[
     if absent:
         raise InputError(
             f"The rules use {some(absent)}, which the data does not have. "
-            "Scale it as their own data "
-            "was: rules saved as JSON or Parquet carry their scaling, as `origin.scaling`."
+            "Scale it as their own data was: "
+            "rules saved as JSON or Parquet carry their scaling, as `origin.scaling`."
         )

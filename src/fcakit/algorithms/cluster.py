@@ -1,5 +1,6 @@
 """Workers on a Dask cluster, which run the same tasks through the same walker as threads do."""
 
+import time
 import uuid
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,9 @@ from fcakit.algorithms.index import Found
 from fcakit.algorithms.tasks import Task
 from fcakit.algorithms.walker import Job, Outcome, Walker
 from fcakit.algorithms.watch import Watch
+from fcakit.errors import ClusterError, InputError, LimitError, optional
 
+WAIT_SECONDS = 60
 TURNS = 8  # a remote task is this many local turns long, to outweigh the round trip
 
 
@@ -22,19 +25,31 @@ class RemoteWorker:
     def run(self, task: Task, budget: int, news: Sequence[Found]) -> Outcome:
         joined = [Found.join(news, news[0].premises.itemsize // 8)] if news else []
         call = _Call(task, TURNS * budget, joined)
-        future = self._client.submit(call, self._job, key=f"fcakit-{uuid.uuid4().hex}", retries=2)
-        outcome: Outcome = future.result()
+        key = f"fcakit-{uuid.uuid4().hex}"
+        try:
+            outcome: Outcome = self._client.submit(call, self._job, key=key, retries=2).result()
+        except LimitError:
+            raise
+        except Exception as error:  # Dask has no one base for the ways in which a cluster fails
+            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            raise ClusterError(f"The Dask cluster failed: {cause}") from error
         return outcome
 
     def hurry(self) -> None:
         """A remote task cannot be called back; it ends with its budget."""
 
 
-def remote_workers(client: Any, job: Job) -> list[RemoteWorker]:
+def remote_workers(client: Any, job: Job, watch: Watch) -> list[RemoteWorker]:
     """Two for each of the cluster's threads, so that none idles while a result travels."""
-    client.wait_for_workers(1, timeout=60)
+    if not isinstance(client, optional("distributed", "dask").Client) or client.status != "running":
+        raise InputError(f"executor must be an open distributed.Client, not {client!r}.")
+    while not (threads := sum(client.nthreads().values())):
+        watch.check()
+        if watch.elapsed > WAIT_SECONDS:
+            raise ClusterError(f"No worker joined the Dask cluster in {WAIT_SECONDS} s.")
+        time.sleep(0.1)
     shared_job = client.submit(_Constant(job), key=f"fcakit-job-{uuid.uuid4().hex}")
-    return [RemoteWorker(client, shared_job) for _ in range(2 * sum(client.nthreads().values()))]
+    return [RemoteWorker(client, shared_job) for _ in range(2 * threads)]
 
 
 class _Constant:

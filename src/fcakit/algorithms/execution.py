@@ -29,7 +29,9 @@ class Venue:
 class Execution:
     def __init__(self, rows: SetList, job: Job, watch: Watch, venue: Venue) -> None:
         self._rows, self._job, self._watch = rows, job, watch
-        self._remote = None if venue.executor is None else remote_workers(venue.executor, job)
+        self._remote = None
+        if venue.executor is not None:
+            self._remote = remote_workers(venue.executor, job, watch)
         self._checkpoint = None
         if venue.checkpoint is not None:
             self._checkpoint = Checkpoint(venue.checkpoint, venue.checkpoint_every, rows, job)

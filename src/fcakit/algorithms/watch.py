@@ -103,7 +103,7 @@ class Watch:
         ahead = 2 * self.threads
         with ThreadPoolExecutor(self.threads) as pool:
             shared = self.threads > 1 and len(queue) > 1
-            futures = [pool.submit(work, item) for item in queue[: ahead * shared]]
+            futures = [pool.submit(work, item) for item in queue[:ahead]] if shared else []
             try:
                 for done, item in enumerate(queue):
                     self.advance(stage, lambda: done / len(queue))  # noqa: B023
@@ -125,8 +125,7 @@ class Watch:
     def _require(self, size: int) -> None:
         if psutil.Process().memory_info().rss + size > self._allowed():
             raise MemoryLimitError(
-                f"The result needs more than the {self._allowed() / 1e6:,.0f} MB of memory "
-                "allowed. "
+                f"The result needs more than the {self._allowed() / 1e6:,.0f} MB allowed. "
                 "Set or raise min_support or min_count, or raise max_memory."
             )
 

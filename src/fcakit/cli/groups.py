@@ -119,12 +119,8 @@ class Cluster:
 
 @dataclass
 class Checkpoint:
-    checkpoint: Annotated[Path | None, _running(help="Save progress here, and go on from it.")] = (
-        None
-    )
-    checkpoint_every: Annotated[float, _running(help="Seconds between saves; by default 60.")] = (
-        60.0
-    )
+    checkpoint: Annotated[Path | None, _running(help="Save progress here, and resume.")] = None
+    checkpoint_every: Annotated[float, _running(help="Seconds between saves (60).")] = 60.0
 
 
 def keywords(*groups: Any) -> dict[str, Any]:

@@ -31,6 +31,13 @@ def read(source: Source) -> CrossTable:
     places = members.replace_strict(numbers, range(len(numbers)), return_dtype=pl.Int32)
     rows = SetList.from_sizes(sets.list.len().to_numpy(), places.to_numpy(), len(numbers)).sorted()
     notes = []
+    if repeats := len(members) - len(rows.members):
+        if numbers[-1] <= 1:
+            raise InputError(
+                "these look like cells of 0 and 1, not the numbers of items. "
+                "Use --input-format cross-table --separator ' '."
+            )
+        notes.append(f"An item that a line repeats counts once; there are {repeats:,} repeats.")
     if blanks := np.count_nonzero(rows.sizes == 0):
         notes.append(f"Empty lines are objects without attributes; there are {blanks:,}.")
     names = [named.get(number, str(number)) for number in numbers]

@@ -1,5 +1,6 @@
 """Delimited text and spreadsheets as a grid of cells, before it is known what they mean."""
 
+import contextlib
 import csv
 import functools
 import io
@@ -9,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ SEPARATORS = ",;\t|"
 SAMPLE_LINES, SAMPLE_ROWS = 60, 500
 FORMULA = r"('*[=+\-@\t\r])"  # what a spreadsheet would run, after any apostrophes that guard it
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
+_DECIMAL = re.compile(r"[+-]?\d+([.,])(\d\d?|\d{4,})")  # three digits could be thousands
 
 Schema = dict[str, type[pl.String]]
 
@@ -126,6 +128,8 @@ def from_text(source: Source) -> Grid:
     first_line, header = head[titles]
     if width == 1 and _looks_split(rows):
         raise at_line(first_line, "it reads as one column. Name the separator with --separator.")
+    if width == len(rows) == 1:
+        raise InputError("it holds a single cell, so it is no table. Try --input-format.")
     lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(rows)
     start = first_line + lacks_corner
     schema = {f"column_{place}": pl.String for place in range(width)}
@@ -134,22 +138,39 @@ def from_text(source: Source) -> Grid:
     if lacks_corner:
         cells = pl.concat([pl.DataFrame([[None, *header]], schema, orient="row"), cells])
         lines = np.append(first_line, lines)
-    decimal = source.decimal or {",": ".", ";": ","}.get(separator)
+    decimal = source.decimal or _decimal_mark(rows, separator)
     return _tidied(cells, lines, decimal, rows[:titles])
 
 
-def from_workbook(source: Source) -> Grid:
+def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
+    """The one that the first rows show beyond doubt, or else the one that goes with the separator."""
+    if separator == ",":
+        return "."
+    marks = {
+        found[1] for row in rows for cell in row if (found := _DECIMAL.fullmatch(cell.strip()))
+    }
+    if len(marks) == 1:
+        return marks.pop()
+    return "," if separator == ";" else None
+
+
+@contextlib.contextmanager
+def workbook(source: Source) -> Iterator[Any]:
     excel = optional("fastexcel", "excel")
     try:
-        book = excel.read_excel(source.data)
+        yield excel.read_excel(source.data)
+    except excel.FastExcelError as error:
+        raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
+
+
+def from_workbook(source: Source) -> Grid:
+    with workbook(source) as book:
         if source.sheet is not None and source.sheet not in book.sheet_names:
             raise InputError(
                 f"there is no sheet {source.sheet!r}; there are {some(book.sheet_names)}."
             )
         name = source.sheet or book.sheet_names[0]
         cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-    except excel.FastExcelError as error:
-        raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
     # Excel keeps a time as a moment of its day zero, and a date as its midnight.
     cells = cells.select(pl.all().str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00"))
     filled = cells.select(column.name for column in cells if column.count())

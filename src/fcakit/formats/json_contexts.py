@@ -1,6 +1,7 @@
 """Contexts in the JSON of conexp-clj, FCApy, `concepts` and konlatt. `concepts`' form is written."""
 
 import json
+import re
 from collections.abc import Callable
 from itertools import chain
 from typing import Any
@@ -35,7 +36,10 @@ def from_data(data: Any) -> CrossTable:
             "this is not a context of conexp-clj, FCApy, concepts or konlatt; "
             f"it failed at {error}."
         ) from None
-    return CrossTable.mended(sets.sorted(), list(map(str, objects)), list(map(str, attributes)))
+    objects, attributes = list(map(str, objects)), list(map(str, attributes))
+    if half := re.search("[\ud800-\udfff]", "".join(objects + attributes)):
+        raise InputError(f"a name holds {half[0]!r}, which is only half of a character.")
+    return CrossTable.mended(sets.sorted(), objects, attributes)
 
 
 def to_data(table: CrossTable) -> dict[str, Any]:
@@ -75,11 +79,12 @@ def _parts(data: Any) -> tuple[list[Any], list[Any], list[list[Any]]]:
 
 def _positions(rows: list[list[Any]], attributes: list[Any]) -> list[list[Any]]:
     """A row lists positions, or in one dialect has a Boolean for each attribute."""
-    if set(map(len, rows)) == {len(attributes)} and _types(rows) == {bool}:
+    is_matrix = set(map(len, rows)) == {len(attributes)}
+    if is_matrix and _types(rows) == {bool}:
         return SetList.from_dense(np.array(rows)).to_lists()
-    if repeating := next((row for row in rows if len(set(row)) < len(row)), None):
+    if is_matrix and (cells := next((row for row in rows if row != sorted(set(row))), None)):
         raise InputError(
-            f"the row {repeating} repeats a position. Write cells as true and false, not 1 and 0."
+            f"the row {cells} is no list of positions. Write cells as true and false, not 1 and 0."
         )
     return rows
 

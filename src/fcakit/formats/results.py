@@ -76,7 +76,7 @@ def _header(sheet: Sheet) -> dict[str, Any]:
 
 
 def _escaped(names: pl.Series) -> pl.Series:
-    return names.str.replace_all(r"([\\,])", r"\$1")
+    return names.str.replace_all(r"([\\,]|^\s|\s$)", r"\$1")
 
 
 def _marked(frame: pl.DataFrame, sheet: Sheet) -> pl.DataFrame:

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fcakit.errors import InputError, at_line, optional
+from fcakit.errors import InputError, at_line
 from fcakit.formats import json_contexts
-from fcakit.formats.grid import separator_of, unguarded
+from fcakit.formats.grid import separator_of, unguarded, workbook
 from fcakit.formats.results import METADATA_KEY, VERSION
 from fcakit.formats.source import Source
 from fcakit.setlist import SetList
-from fcakit.sheet import SEPARATOR, listed_sets
+from fcakit.sheet import listed_sets
 
 RECORDS_AT_ONCE = 1 << 13
 OPENING = 4096  # bytes in which the header must stand
 _SIDES = ("premise", "conclusion")
+_ALWAYS_FILLED = ("conclusion", "count", "never_together")
+_NAME = r"(?s)(\\.|[^,\\\s])((\\.|[^,\\])*(\\.|[^,\\\s]))?"  # up to a comma, and trimmed
 _FIELD = rb'(?=(.*[,;\t])? *"?%b"? *([,;\t]|\r?$))'
 _CSV_HEADER = re.compile(b"(?im)^" + _FIELD % b"premise" + _FIELD % b"conclusion")
 
@@ -52,8 +54,8 @@ def _open(source: Source) -> Saved | None:
             metadata.get(METADATA_KEY, "{}")
         )
     if source.data.startswith(b"PK\x03\x04"):
-        book = optional("fastexcel", "excel").read_excel(source.data)
-        cells = book.load_sheet(0, dtypes="string").to_polars()
+        with workbook(source) as book:
+            cells = book.load_sheet(0, dtypes="string").to_polars()
         return _from_cells(cells, 2, is_guarded=False), {}
     if not source.text.strip():  # as a failed export leaves it; any data would pass against it
         raise InputError("the file is empty.")
@@ -110,13 +112,15 @@ def _name_lists(cells: list[Any]) -> pl.Series:
 def _from_cells(cells: pl.DataFrame, first_line: int, *, is_guarded: bool) -> pl.DataFrame:
     cells = cells.rename(lambda name: name.strip().lower().replace(" ", "_"))
     is_blank = pl.all_horizontal(pl.all().fill_null("").str.strip_chars() == "")
-    is_stray = cells.select(pl.col("conclusion").is_null() & ~is_blank).to_series()
-    if (row := is_stray.index_of(True)) is not None:
-        raise at_line(first_line + row, "this row has no conclusion, so it is no rule. Remove it.")
+    for name in _ALWAYS_FILLED:
+        if name in cells.columns:
+            is_stray = cells.select(pl.col(name).is_null() & ~is_blank).to_series()
+            if (row := is_stray.index_of(True)) is not None:
+                problem = f"this row has no {name}, so it is cut short or is no rule."
+                raise at_line(first_line + row, problem)
+    if len(cells) and cells["conclusion"].fill_null("[]").str.contains(r"^\[('.*')?\]$").all():
+        raise InputError("its cells are lists as Python prints them. Write rules with save().")
     cells = cells.filter(~is_blank)
-    numbers = (
-        pl.exclude(*_SIDES, "never_together", "complete").str.replace(",", ".").cast(pl.Float64)
-    )
     frame = cells.with_columns(_names(cells[side], is_guarded) for side in _SIDES)
     conclusion = pl.col("conclusion")
     return frame.with_columns(
@@ -133,12 +137,11 @@ def _numbers(cells: pl.Series) -> pl.Series:
 
 
 def _names(cells: pl.Series, is_guarded: bool) -> pl.Series:
-    name = pl.element().str.replace(", ?$", "").str.replace_all(r"(?s)\\(.)", "$1")
+    name = pl.element()
     if is_guarded:
         name = name.map_batches(unguarded, pl.String, is_elementwise=True)
-    return (
-        (cells + SEPARATOR).fill_null("").str.extract_all(r"(?s)(\\.|[^,\\])+, ?").list.eval(name)
-    )
+    unescaped = name.str.replace_all(r"(?s)\\(.)", "$1")
+    return cells.fill_null("").str.extract_all(_NAME).list.eval(unescaped)
 
 
 def _never_together(frame: pl.DataFrame) -> pl.Expr:

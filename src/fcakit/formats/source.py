@@ -25,7 +25,8 @@ class Source:
     @functools.cached_property
     def text(self) -> str:
         try:
-            return self.data.decode(self.encoding or json.detect_encoding(self.data))
+            text = self.data.decode(self.encoding or json.detect_encoding(self.data))
+            return text.removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
             raise at_line(
@@ -42,7 +43,7 @@ class Source:
     def utf8(self) -> bytes:
         """The text for parsers that take bytes. Most large files are that already."""
         is_plain = self.encoding is None and self.data.isascii() and b"\0" not in self.data[:4]
-        data = self.data if is_plain else self.text.removeprefix("\ufeff").encode()
+        data = self.data if is_plain else self.text.encode()
         return data if b"\n" in data else data.replace(b"\r", b"\n")
 
     def opening(self, length: int) -> str:

@@ -9,12 +9,21 @@ from fcakit.errors import InputError
 from fcakit.scaling.fitted import FittedScale, parse_levels
 from fcakit.scaling.frames import RawTable
 from fcakit.scaling.scales import Scale
-from fcakit.scaling.values import BLANKS, CROSSES, Column, as_dates, as_numbers, as_texts, as_truths
+from fcakit.scaling.values import (
+    BLANKS,
+    CROSSES,
+    MOSTLY,
+    Column,
+    as_dates,
+    as_numbers,
+    as_texts,
+    as_truths,
+)
 
 MOST_CATEGORIES = 200  # unless asked for
 FEW_NUMBERS = 5  # so few distinct numbers are categories
-MOSTLY = 0.7
 MOST_CROSSES = 2_000_000_000
+_FORMULA_ERROR = "^#[A-Z/0]+[!?]$"
 _ROW_NUMBERS = re.compile(r"(?i:id|index|nr?o?\.?|#|row|unnamed: 0|.*[ _]id)|.*[a-z]I[dD]")
 
 
@@ -113,6 +122,7 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
 def _has_strays(texts: pl.Series, numbers: pl.Series) -> bool:
     """Whether these are measurements with a few slips, and not codes or classes such as 1, 2, more."""
     is_measured = numbers.n_unique() > 2 * FEW_NUMBERS or (numbers != numbers.round()).any()
+    is_measured |= texts.str.contains(_FORMULA_ERROR).any()
     is_mostly_numbers = numbers.count() > MOSTLY * texts.count()
     return is_measured and is_mostly_numbers and not texts.str.contains(r"^0\d").any()
 

@@ -12,46 +12,28 @@ from fcakit.errors import InputError
 ALWAYS_MISSING = ("", "?", "nan", "NaN")
 # These may also be names, as NA is Namibia's. They mean no value only where they stand among numbers.
 MAYBE_MISSING = (
-    "NA",
-    "N/A",
-    "n/a",
-    "na",
-    "#N/A",
-    "null",
-    "NULL",
-    "Null",
-    "None",
-    "<NA>",
-    "NaT",
-    "-",
-    ".",
-)
+    "NA", "N/A", "n/a", "na", "#N/A", "null", "NULL", "Null", "None", "<NA>", "NaT", "-", ".",
+)  # fmt: skip
 NO_VALUE = frozenset((*ALWAYS_MISSING, *MAYBE_MISSING))
 TRUE_WORDS = ("1", "1.0", "x", "×", "✓", "✔", "true", "yes", "vrai", "oui", "wahr", "ja")
 FALSE_WORDS = ("0", "0.0", "false", "no", "faux", "non", "falsch", "nein")
 CROSSES, BLANKS = (*TRUE_WORDS, "t", "v", "y"), (*FALSE_WORDS, "f", "n", "", ".", "-")
 
-_CODE = r"^[+-]?0\d"  # as in 007
+_CODE = r"^[+-]?(0\d|\d{16,}$)"  # as in 007, or with more digits than a float tells apart
 _NUMBER_FORMS = {
     ".": (r"^[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?([eE][+-]?\d+)?$", ","),
     ",": (r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d+)?([eE][+-]?\d+)?$", "."),
 }
-_TIMES = ("", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M")
+_TIMES = ("", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = (
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%b %d, %Y",
-    "%d %B %Y",
-    "%B %d, %Y",
-)
+    "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
+    "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y",
+)  # fmt: skip
+_SHORT_DAYS = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%y")
+_SHORT_DAY = r"^(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?-[A-Za-z]{3}-)\d\d\b"
+_TEXTS = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null)
 _SAMPLE = 50
+MOSTLY = 0.7
 
 
 def tidied(texts: pl.Series) -> pl.Series:
@@ -66,17 +48,13 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, cells: pl.Series, *, trim: bool) -> "Column":
-        if cells.dtype.is_numeric() or cells.dtype.is_temporal():
-            values = (
-                cells.cast(pl.Float64).fill_nan(None)
-                if cells.dtype.is_float() or cells.dtype.is_decimal()
-                else cells
-            )
-            if cells.dtype == pl.Float32:  # or 0.1 would become 0.10000000149
-                values = values.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
-            return cls(cells.name, values, np.arange(len(cells), dtype=np.int32))
-        if not is_scalable(cells.dtype):
-            return cls(cells.name, cells, np.arange(len(cells), dtype=np.int32))
+        name, cells = cells.name, cells.alias("")  # Polars would take ^a$ for a pattern
+        if cells.dtype == pl.Float32:  # or 0.1 would become 0.10000000149
+            cells = cells.cast(pl.String).cast(pl.Float64)
+        if cells.dtype.is_float() or cells.dtype.is_decimal():
+            cells = cells.cast(pl.Float64).fill_nan(None)
+        if cells.dtype not in _TEXTS:
+            return cls(name, cells, np.arange(len(cells), dtype=np.int32))
         coded = cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
         present = coded.drop_nulls().unique()
         known = present.to_physical().to_numpy()
@@ -84,7 +62,7 @@ class Column(NamedTuple):
             known, present.cast(pl.String)
         )
         codes = coded.to_physical().fill_null(len(texts) - 1).to_numpy().view(np.int32)
-        return cls(cells.name, tidied(texts) if trim else texts, codes)
+        return cls(name, tidied(texts) if trim else texts, codes)
 
     def without(self, markers: Collection[str]) -> "Column":
         if self.values.dtype != pl.String:
@@ -97,8 +75,7 @@ class Column(NamedTuple):
 
 
 def is_scalable(dtype: pl.DataType) -> bool:
-    texts = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null)
-    return dtype.is_numeric() or dtype.is_temporal() or dtype in texts
+    return dtype.is_numeric() or dtype.is_temporal() or dtype in _TEXTS
 
 
 def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
@@ -107,7 +84,7 @@ def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
         unit = texts.str.extract("([%$€£¥])").drop_nulls()[0]  # a second unit stays a stray
         texts = texts.str.replace(unit, "", literal=True).str.strip_chars()
     plain = texts.cast(pl.Float64, strict=False)
-    if texts.str.contains(",", literal=True).any():
+    if texts.str.contains("[.,]" if decimal == "," else ",").any():
         readings = {
             mark: texts.str.extract(form, 0)
             .str.replace_all(grouping, "", literal=True)
@@ -131,18 +108,24 @@ def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
 
 
 def as_dates(texts: pl.Series, name: str) -> pl.Series | None:
-    """Dates, if every text is one."""
+    """None unless most texts are dates of one form; then null for the others."""
     present = texts.drop_nulls()
-    if not len(present) or not present.head(_SAMPLE).str.contains(r"\d{4}").all():
+    sample = present.head(_SAMPLE)
+
+    def is_usual(flags: pl.Series) -> bool:
+        return flags.sum() > MOSTLY * len(flags)
+
+    is_short = is_usual(sample.str.contains(_SHORT_DAY))
+    if not is_short and not is_usual(sample.str.contains(r"\d{4}")):
         return None
-    forms = [day + time for day in _DAYS for time in _TIMES] + ["%Y-%m-%dT%H:%M:%S%.f%#z"]
-    likely = (
-        form
-        for form in forms
-        if not present.head(_SAMPLE).str.to_datetime(form, strict=False).has_nulls()
-    )
-    readings = [texts.str.to_datetime(form, strict=False, time_unit="us") for form in likely]
-    readings = [dates for dates in readings if dates.count() == len(present)]
+    forms = [day + time for day in (_SHORT_DAYS if is_short else _DAYS) for time in _TIMES]
+    readings = [
+        texts.str.to_datetime(form, strict=False, time_unit="us")
+        for form in (*forms, "%Y-%m-%dT%H:%M:%S%.f%#z")
+        if is_usual(sample.str.to_datetime(form, strict=False).is_not_null())
+    ]
+    most = max(map(pl.Series.count, readings), default=0)
+    readings = [dates for dates in readings if dates.count() == most]
     if any(not dates.equals(readings[0]) for dates in readings[1:]):
         raise InputError(
             f"In column {name!r}, {present[0]!r} may start with the day or the month. "

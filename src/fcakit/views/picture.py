@@ -16,6 +16,7 @@ FONT, FONT_SIZE, LINE_HEIGHT = "DejaVu Sans", 9.0, 11.5
 PADDING, GAP = 3.0, 1.5  # inside a label, and between it and its node
 LEAST_RADIUS, GREATEST_RADIUS = 4.0, 11.0
 LINE_LENGTH = 30
+BOUNDED = "Dashed: stability is only bounded."
 
 
 class Node(NamedTuple):
@@ -29,7 +30,7 @@ class Node(NamedTuple):
 class Picture:
     nodes: list[Node]
     edges: list[tuple[int, int]]  # upper, lower
-    caption: list[str]
+    caption: list[str]  # the last entry is the key to sizes and shades
     shade_title: str
     shade_range: tuple[float, float]
 
@@ -64,7 +65,7 @@ class Layout:
 def label_lines(names: tuple[str, ...], most: int, joiner: str | None = None) -> list[str]:
     """One name a line, or with a joiner as many as fit."""
     room = most if len(names) <= most else most - 1
-    shown = [printable(name) for name in names[:room]]
+    shown = [printable(" ".join(name.split())) for name in names[:room]]
     texts, height = (shown, 2) if joiner is None else ([joiner.join(shown)], 5)
     wrapper = textwrap.TextWrapper(
         LINE_LENGTH, max_lines=height, placeholder="…", break_on_hyphens=False

@@ -3,7 +3,7 @@
 import re
 
 from fcakit.views.canvas import EDGE, FILLS, colour
-from fcakit.views.picture import FONT_SIZE, LINE_HEIGHT, Layout, Picture
+from fcakit.views.picture import BOUNDED, FONT_SIZE, LINE_HEIGHT, Layout, Picture
 
 _TEX = {
     "\\": r"\textbackslash{}",
@@ -13,14 +13,24 @@ _TEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "…": r"\dots{}",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "∅": r"$\emptyset$",
+    "-": "-{}",  # so that two do not become a dash
+    "`": r"\`{}",
     **{sign: "\\" + sign for sign in "#$%&_{}"},
 }
 
 
 def dot(picture: Picture) -> str:
+    """Graphviz draws plain boxes, so the key to colours and sizes gives way to one for those."""
+    caption = [re.sub(r" \((blue|white)\)", "", line) for line in picture.caption[:-1]]
+    caption.append("In a box, attributes stand over objects. Darker borders are more stable.")
+    if any(node.shade is None for node in picture.nodes):
+        caption.append(BOUNDED)
     lines = [
         "digraph lattice {",
-        f"  label={_quoted(picture.caption)};",
+        f"  label={_quoted(caption)};",
         "  node [shape=box, style=rounded, penwidth=2];",
         "  edge [dir=none];",
     ]

@@ -105,7 +105,8 @@ def doors(setting):
         for name, words in _commands(file, least, setting.scratch).items():
             commands.setdefault(name, {})[shape] = Cost(*process(COMMAND, *words)[:2])
             print(shape, name, commands[name][shape], file=sys.stderr)
-    _costs("Python: milliseconds (MB of growth)", calls, list(shapes))
+    growth = _costs("Python: milliseconds (MB of growth)", calls, list(shapes))
+    target("a call's worst growth in time", max(row[-1] or 0 for row in growth), most=10)
     growth = _costs("The command: milliseconds (peak MB)", commands, list(shapes))
     target("a command's worst growth in time", max(row[-1] for row in growth), most=10)
     peaks = (each["tall"].megabytes / each["tenth"].megabytes for each in commands.values())

@@ -172,7 +172,7 @@ def estimates(setting):
             name,
             truth,
             "exact" if guess.exact else f"{guess.concepts / truth - 1:+.0%}",
-            guess.low <= truth <= guess.high,
+            "yes" if guess.low <= truth <= guess.high else "no",
             counting,
             seconds,
         )

@@ -1,5 +1,6 @@
 """The names of objects and attributes, which are looked up only when needed."""
 
+import contextlib
 import difflib
 import functools
 from collections import Counter
@@ -28,7 +29,7 @@ class Names:
         self.kind = kind
         self._given = None if isinstance(names, int) else tuple(map(str, listed(names)))
         self._length = names if isinstance(names, int) else len(self._given or ())
-        if self._given is not None and len(set(self._given) - {""}) < self._length:
+        if self._given is not None and len({"", *self._given}) <= self._length:
             name = "" if "" in self._given else Counter(self._given).most_common(1)[0][0]
             problem = (
                 f"The {kind} name {name!r} is repeated" if name else f"An {kind} name is empty"
@@ -38,9 +39,9 @@ class Names:
     @classmethod
     def mended(cls, kind: str, names: Sequence[str], notes: list[str]) -> "Names":
         """Names from a file: repeated and empty ones are renamed, with a note, never merged."""
-        taken = set(names)
-        if len(taken) == len(names) and "" not in taken:
+        with contextlib.suppress(InputError):
             return cls(kind, names)
+        taken = set(names)
         uses, mended, changes = Counter[str](), [], []
         for position, name in enumerate(names, 1):
             stem = new = name or f"{kind} {position}"

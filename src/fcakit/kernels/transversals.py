@@ -121,8 +121,8 @@ def _next_size(search: Search, words: int) -> int:
     state, size = search.state, -1
     depth, vertices = state[DEPTH], state[VERTICES]
     while depth != IDLE and size < 0 and state[WORK] > 0:
-        state[WORK] -= vertices * words + 1
         place = search.chosen[at(depth)]
+        state[WORK] -= (vertices if place == FRESH else depth + 1) * words + 1
         if place != FRESH:
             search.held[at(place)] = 0
         elif depth > state[MOST] or not _hold_a_face(search, depth, words):

@@ -42,6 +42,39 @@ def _measured(work) -> Cost | str:
     return Cost(seconds, (max([before, *peaks]) - before) / 1e6)
 
 
+def _other_files(matrix, raw, folder):
+    """Writes the formats that fcakit only reads, and yields each with its path and input format."""
+    rows, width = matrix.shape
+    pairs = pl.DataFrame(np.argwhere(matrix), ["object", "attribute"], orient="row")
+    pairs.write_csv(folder / "pairs.csv")
+    baskets = pairs.group_by("object").agg(pl.format("item {}", "attribute").str.join(","))
+    baskets[:, 1:].write_csv(folder / "baskets.csv", include_header=False, quote_style="never")
+    raw.write_csv(folder / "table.csv")
+    raw.write_parquet(folder / "table.parquet")
+    raw.head(10_000).write_excel(folder / "table.xlsx")
+    columns = "".join(f"@attribute {name} numeric\n" for name in raw.columns)
+    data = raw.write_csv(include_header=False)
+    (folder / "table.arff").write_text(f"@relation r\n{columns}@data\n{data}")
+    head = ["[Lattice]", rows, width, "[Objects]", *range(rows), "[Attributes]", *range(width)]
+    cells = pl.DataFrame(matrix.view(np.uint8), orient="row")
+    crosses = cells.write_csv(include_header=False, separator=" ")
+    (folder / "context.slf").write_text("\n".join(map(str, [*head, "[Relation]", crosses])))
+    yield ".slf", folder / "context.slf", None
+    yield "pairs", folder / "pairs.csv", "pairs"
+    yield "baskets", folder / "baskets.csv", "baskets"
+    for ending in ("csv", "parquet", "arff"):
+        yield f"a raw .{ending}", folder / f"table.{ending}", None
+    yield "10,000 rows of .xlsx", folder / "table.xlsx", None
+
+
+def _explore(ctx):
+    """Twenty questions about the first sixteen attributes, each one accepted."""
+    exploration = fca.Exploration(ctx.subcontext(attributes=ctx.attributes[:16]))
+    for _ in range(20):
+        if exploration.question is not None:
+            exploration.accept()
+
+
 def _operations(matrix, least, folder):
     ctx = fca.Context(matrix)
     lattice, basis = ctx.lattice(min_count=least), ctx.implications(min_count=least)
@@ -54,6 +87,13 @@ def _operations(matrix, least, folder):
         path = folder / f"context.{ending}"
         yield f"write .{ending}", lambda path=path: ctx.save(path)
         yield f"read .{ending}", lambda path=path: fca.read(path)
+    for name, path, format in _other_files(matrix, raw, folder):
+        yield f"read {name}", lambda path=path, format=format: fca.read(path, format)
+    yield "clarify", ctx.clarify
+    yield "reduce", ctx.reduce
+    yield "estimate", lambda: ctx.estimate(min_count=least)
+    yield "stream concepts", lambda: sum(1 for _ in ctx.iter_concepts(min_count=least))
+    yield "explore", lambda: _explore(ctx)
     yield "count_concepts", lambda: ctx.count_concepts(min_count=least)
     yield "lattice", lambda: ctx.lattice(min_count=least)
     yield "lattice and stability", lambda: ctx.lattice(min_count=least).stability_bounds()
@@ -88,6 +128,8 @@ def _commands(file, least, folder, attribute="0"):
         "concepts --stability": ["concepts", *mined, folder / "out.csv", "--stability"],
         "concepts --top 20": ["concepts", file, "--top", 20],
         "check": ["check", file, "--if", attribute, "--then", attribute],
+        "follows": ["follows", file, attribute],
+        "leads-to": ["leads-to", file, attribute, "--min-count", least, "--max-premise", 3],
         "validate": ["validate", folder / "basis.json", file],
         "convert": ["convert", file, folder / "converted.json"],
         "draw": ["draw", file, "-o", folder / "out.svg"],

@@ -1,7 +1,9 @@
 """Baskets, one a line, and object-attribute pairs."""
 
 import re
+from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from fcakit.arrays import Ints
@@ -31,14 +33,11 @@ def read_baskets(source: Source) -> CrossTable:
     if source.header or (source.header is None and _has_numbered_header(lines)):
         notes.append(_SKIPPED_HEADER)
         lines = lines[1:]
-    items = (
-        pl.DataFrame({"item": lines}, {"item": pl.List(pl.String)})
-        .with_row_index("basket")
-        .explode("item")
-    )
-    items = items.with_columns(tidied(items["item"])).filter(pl.col("item") != "")
-    members, attributes = _numbered(items["item"])
-    rows = SetList.from_pairs(items["basket"].to_numpy(), members, len(lines), len(attributes))
+    items = tidied(pl.Series(list(chain.from_iterable(lines)), dtype=pl.String))
+    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+    is_item = (items != "").to_numpy()
+    members, attributes = _numbered(items.filter(is_item))
+    rows = SetList.from_pairs(owners[is_item], members, len(lines), len(attributes))
     return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
 
 

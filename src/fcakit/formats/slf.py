@@ -33,9 +33,8 @@ def read(source: Source) -> CrossTable:
     for (number, _), row in zip(rows, cells, strict=True):
         if len(row) != len(attributes) or row.strip("01"):
             raise at_line(number, f"a row needs {len(attributes)} cells, each 0 or 1.")
-    matrix = np.frombuffer("".join(cells).encode(), np.uint8).reshape(
-        len(objects), len(attributes)
-    ) == ord("1")
+    marks = np.frombuffer("".join(cells).encode(), np.uint8)
+    matrix = marks.reshape(len(objects), len(attributes)) == ord("1")
     return CrossTable.mended(
         SetList.from_dense(matrix), [name for _, name in objects], [name for _, name in attributes]
     )

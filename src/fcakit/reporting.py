@@ -123,16 +123,16 @@ def _number(value: float) -> float | str | None:
 
 def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
     bounds, table = diagram.concepts.stability_bounds(), diagram.concepts.family.table
-    extents = (table.extent(table.attributes.find(each.intent)) for each in diagram.concepts)
+    intents = diagram.concepts.intents()
     return [
         {
             "intent": concept.intent,
             "count": concept.count,
-            "objects": table.objects.of(extent[:OBJECTS_SHOWN]),
+            "objects": table.objects.of(table.extent(intents[number])[:OBJECTS_SHOWN]),
             "keys": list(itertools.islice(concept.attribute_generators(), GENERATORS_SHOWN)),
             "generators": list(itertools.islice(concept.object_generators(), GENERATORS_SHOWN)),
             "exact": bool(bounds.exact[number]),
             "bounds": [_number(float(column[number])) for column in bounds[:4]],
         }
-        for number, (concept, extent) in enumerate(zip(diagram.concepts, extents, strict=True))
+        for number, concept in enumerate(diagram.concepts)
     ]

@@ -35,9 +35,7 @@ def read_baskets(source: Source) -> CrossTable:
         lines = lines[1:]
     items = tidied(pl.Series(list(chain.from_iterable(lines)), dtype=pl.String))
     owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    is_item = (items != "").to_numpy()
-    members, attributes = _numbered(items.filter(is_item))
-    rows = SetList.from_pairs(owners[is_item], members, len(lines), len(attributes))
+    rows, attributes = _rows(owners, items, len(lines))
     return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
 
 
@@ -56,12 +54,17 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
     if (row := left.index_of("")) is not None:
         problem = "the pair has no object. Fill it in, or remove the line."
         raise at_line(int(grid.lines[row + has_header]), problem)
-    is_cross = (right != "").to_numpy()
     owners, objects = _numbered(left)
-    members, attributes = _numbered(right.filter(is_cross))
-    rows = SetList.from_pairs(owners[is_cross], members, len(objects), len(attributes))
+    rows, attributes = _rows(owners, right, len(objects))
     notes += case_notes(objects) + case_notes(attributes)
     return CrossTable.mended(rows, objects, attributes, notes)
+
+
+def _rows(owners: Ints, items: pl.Series, objects: int) -> tuple[SetList, list[str]]:
+    """With the attributes' names. An empty item is none."""
+    is_item = (items != "").to_numpy()
+    members, attributes = _numbered(items.filter(is_item))
+    return SetList.from_pairs(owners[is_item], members, objects, len(attributes)), attributes
 
 
 def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:

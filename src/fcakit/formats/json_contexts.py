@@ -30,7 +30,6 @@ def from_data(data: Any) -> CrossTable:
         objects, attributes, rows = _parts(data)
         if len(rows) != len(objects):
             raise InputError(f"there are {len(objects):,} objects but {len(rows):,} rows.")
-        sets = _sets(rows, len(attributes))
     except (KeyError, TypeError, IndexError, AttributeError) as error:
         raise InputError(
             "this is not a context of conexp-clj, FCApy, concepts or konlatt; "
@@ -39,7 +38,7 @@ def from_data(data: Any) -> CrossTable:
     objects, attributes = list(map(str, objects)), list(map(str, attributes))
     if half := re.search("[\ud800-\udfff]", "".join(objects + attributes)):
         raise InputError(f"a name holds {half[0]!r}, which is only half of a character.")
-    return CrossTable.mended(sets.sorted(), objects, attributes)
+    return CrossTable.mended(rows.sorted(), objects, attributes)
 
 
 def to_data(table: CrossTable) -> dict[str, Any]:
@@ -51,13 +50,10 @@ def write(table: CrossTable) -> bytes:
     return json.dumps(to_data(table), ensure_ascii=False).encode() + b"\n"
 
 
-def _parts(data: Any) -> tuple[list[Any], list[Any], list[list[Any]]]:
+def _parts(data: Any) -> tuple[list[Any], list[Any], SetList]:
     if isinstance(data, list):
-        return (
-            data[0]["ObjNames"],
-            data[0]["Params"]["AttrNames"],
-            [row["Inds"] for row in data[1]["Data"]],
-        )
+        objects, attributes = data[0]["ObjNames"], data[0]["Params"]["AttrNames"]
+        return objects, attributes, _sets([row["Inds"] for row in data[1]["Data"]], len(attributes))
     if isinstance(data.get("context"), dict):
         return _parts(data["context"]["formal_context"])
     if "properties" in data:
@@ -66,27 +62,26 @@ def _parts(data: Any) -> tuple[list[Any], list[Any], list[list[Any]]]:
     if "adjacency-list" in data:
         places, entries = _places(attributes), data["adjacency-list"]
         rows = [[places[name] for name in entry["attributes"]] for entry in entries]
-        return [entry["object"] for entry in entries], attributes, rows
+        return [entry["object"] for entry in entries], attributes, _sets(rows, len(attributes))
     objects, pairs = data["objects"], data.get("relation")
     if pairs is None:
         object_places, places = _places(objects), _places(attributes)
         pairs = [(object_places[pair[0]], places[pair[1]]) for pair in data["incidence"]]
     owners = _sets([[pair[0] for pair in pairs]], len(objects)).members
     members = _sets([[pair[1] for pair in pairs]], len(attributes)).members
-    crosses = SetList.from_pairs(owners, members, len(objects), len(attributes))
-    return objects, attributes, crosses.to_lists()
+    return objects, attributes, SetList.from_pairs(owners, members, len(objects), len(attributes))
 
 
-def _positions(rows: list[list[Any]], attributes: list[Any]) -> list[list[Any]]:
+def _positions(rows: list[list[Any]], attributes: list[Any]) -> SetList:
     """A row lists positions, or in one dialect has a Boolean for each attribute."""
     is_matrix = set(map(len, rows)) == {len(attributes)}
     if is_matrix and _types(rows) == {bool}:
-        return SetList.from_dense(np.array(rows)).to_lists()
+        return SetList.from_dense(np.array(rows))
     if is_matrix and (cells := next((row for row in rows if row != sorted(set(row))), None)):
         raise InputError(
             f"the row {cells} is no list of positions. Write cells as true and false, not 1 and 0."
         )
-    return rows
+    return _sets(rows, len(attributes))
 
 
 def _types(rows: list[list[Any]]) -> set[type]:

@@ -57,9 +57,10 @@ def _open(source: Source) -> Saved | None:
         with workbook(source) as book:
             cells = book.load_sheet(0, dtypes="string").to_polars()
         return _from_cells(cells, 2, is_guarded=False), {}
-    if not source.text.strip():  # as a failed export leaves it; any data would pass against it
+    first = source.text.lstrip()[:1]
+    if not first:  # as a failed export leaves it; any data would pass against it
         raise InputError("the file is empty.")
-    if source.text.lstrip().startswith("{"):
+    if first == "{":
         return _from_json(source)
     if header := _CSV_HEADER.search(source.utf8, 0, OPENING):
         titles, text = source.utf8[: header.start()], source.utf8[header.start() :]

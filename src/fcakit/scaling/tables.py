@@ -82,8 +82,10 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
 def _fit_all(
     columns: list[Column], table: RawTable, wanted: dict[str, Scale]
 ) -> list[tuple[FittedScale, Column]]:
+    dtypes = table.frame.schema  # Polars builds it anew on each use
+
     def reading_of(column: Column) -> str | None:
-        is_known = is_scalable(table.frame.schema[column.name])
+        is_known = is_scalable(dtypes[column.name])
         return fitting.reading_of(column, table, wanted.get(column.name)) if is_known else None
 
     readings = dict(zip(table.frame.columns, _side_by_side(reading_of, columns), strict=True))
@@ -91,7 +93,7 @@ def _fit_all(
         wanted = {**wanted, labels: Scale("labels")}
 
     def fit(column: Column) -> tuple[FittedScale, Column]:
-        name, dtype = column.name, table.frame.schema[column.name]
+        name, dtype = column.name, dtypes[column.name]
         reading, scale = readings[name], wanted.get(name)
         if reading is None:
             return FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column

@@ -318,6 +318,10 @@ def test_both_ways_of_writing_an_accent_are_one_value(tmp_path, format, text):
             "true and false",
         ),
         ('{"objects": ["\\ud83d"], "properties": [], "context": [[]]}', "half of a character"),
+        (
+            '{"objects": [1, 2], "properties": [3, 4, 5], "context": [[1, 0, 1], [0, 1]]}',
+            "true and false",
+        ),
         ("1 -1 2 -2\n", "single cell"),
     ],
 )

@@ -77,11 +77,15 @@ def _positions(rows: list[list[Any]], attributes: list[Any]) -> SetList:
     is_matrix = set(map(len, rows)) == {len(attributes)}
     if is_matrix and _types(rows) == {bool}:
         return SetList.from_dense(np.array(rows))
-    if is_matrix and (cells := next((row for row in rows if row != sorted(set(row))), None)):
+    given = _sets(rows, len(attributes))
+    sets = given.sorted()
+    # Cells of 1 and 0 show as a repeated position or, in two columns, as a falling one.
+    if len(sets.members) < len(given.members) or (is_matrix and sets != given):
+        cells = next(row for row in rows if row != sorted(set(row)))
         raise InputError(
             f"the row {cells} is no list of positions. Write cells as true and false, not 1 and 0."
         )
-    return _sets(rows, len(attributes))
+    return sets
 
 
 def _types(rows: list[list[Any]]) -> set[type]:

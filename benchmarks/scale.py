@@ -11,7 +11,7 @@ from fcakit.algorithms.plan import prepare
 from fcakit.algorithms.search import Search
 from fcakit.algorithms.tasks import Frontier
 from fcakit.algorithms.walker import LONGEST_TURN, Job, Walker
-from fcakit.algorithms.watch import Watch
+from fcakit.watch import Watch
 
 WARM = "fca.Context([[1, 0], [0, 1]]).lattice()"
 

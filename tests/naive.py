@@ -41,6 +41,23 @@ def random_matrix(seed, objects=10, attributes=8):
     return matrix
 
 
+def neighbourly_baskets(seed, objects, items, size):
+    """Each has most of a run of neighbouring items, which are then shuffled."""
+    random = np.random.default_rng(seed)
+    matrix = np.zeros((objects, items), bool)
+    for row, start in zip(matrix, random.integers(items - size, size=objects), strict=True):
+        row[start : start + size] = random.random(size) < 0.8
+    return matrix[:, random.permutation(items)]
+
+
+def as_closures(implications):
+    closures = {
+        numbers(each.premise): numbers(each.premise + each.conclusion) for each in implications
+    }
+    assert len(closures) == len(implications)
+    return closures
+
+
 class Naive:
     def __init__(self, matrix):
         self.rows = [frozenset(np.flatnonzero(row).tolist()) for row in matrix]
@@ -66,7 +83,8 @@ class Naive:
 
     def basis(self, min_count=0, max_premise=None):
         basis = {}
-        for candidate in subsets(self.attributes):
+        frequent = {some for row in self.rows for some in subsets(row)} if min_count else ()
+        for candidate in sorted(frequent, key=len) if min_count else subsets(self.attributes):
             is_pseudo_closed = all(basis[q] <= candidate for q in basis if q < candidate)
             if is_pseudo_closed and candidate != self.closure(candidate):
                 basis[candidate] = self.closure(candidate)

@@ -7,22 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pexpect
 import pytest
-from conftest import CAFE, COMMAND, WATER
+from conftest import CAFE, COMMAND, WATER, terminal
 
 import fcakit as fca
-
-
-def terminal(*words, rows=24):
-    return pexpect.spawn(
-        COMMAND,
-        list(map(str, words)),
-        encoding="utf-8",
-        dimensions=(rows, 100),
-        timeout=45,
-        env=os.environ | {"TERM": "xterm"},
-    )
 
 
 @pytest.mark.parametrize(

@@ -4,21 +4,11 @@ import random
 import numpy as np
 import pytest
 from conftest import letters
-from naive import Naive, close, numbers, random_matrix
+from naive import Naive, as_closures, close, numbers, random_matrix
 
 import fcakit as fca
-from fcakit.algorithms import basis as default_method
-from fcakit.algorithms.execution import Execution
-from fcakit.algorithms.walker import Walker
-from fcakit.algorithms.watch import Watch
 
 METHODS = ("auto", "levelwise", "next-closure")
-
-
-def as_closures(basis):
-    closures = {numbers(each.premise): numbers(each.premise + each.conclusion) for each in basis}
-    assert len(closures) == len(basis)
-    return closures
 
 
 def spelled(basis):
@@ -52,31 +42,6 @@ def test_threads_and_interruptions_change_nothing(threads):
         found = ctx.implications(threads=threads, **thresholds)
         assert as_closures(found) == Naive(matrix).basis(**thresholds), seed
         assert found == ctx.implications(method="next-closure", **thresholds)
-
-
-def test_tasks_may_finish_in_any_order(monkeypatch):
-    """Threads rarely overlap on small inputs, so this plays a crew whose timing is random."""
-    choose, suspects = random.Random(0), []
-
-    def run(execution, search, is_last):
-        frontier, started = search.frontier, []
-        while frontier.unfinished:
-            if frontier.waiting and (len(started) < 2 or choose.random() < 0.6):
-                task = frontier.take(choose.choice([1, 2, 4]))
-                outcome = Walker(execution._job, Watch()).run(task, 200, list(search.found))
-                started.append((task, outcome, frontier.unsettled_before(task)))
-            else:
-                search.absorb(*started.pop(choose.randrange(len(started))))
-        suspects.extend(map(len, search.suspects))
-        return Walker(execution._job, Watch())
-
-    monkeypatch.setattr(default_method.Execution, "run", run)
-    assert default_method.Execution is Execution
-    for seed in range(250):
-        matrix, thresholds = random_matrix(seed, 18, 10), random_thresholds(seed)
-        found = fca.Context(matrix).implications(**thresholds)
-        assert as_closures(found) == Naive(matrix).basis(**thresholds), seed
-    assert sum(suspects) > 300
 
 
 @pytest.mark.usefixtures("narrow_slices", "short_turns")

@@ -3,6 +3,7 @@ import functools
 import itertools
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -11,13 +12,20 @@ import time
 
 import numpy as np
 import pytest
-from conftest import COMMAND
+from conftest import COMMAND, terminal
 from distributed import Client
 from naive import Naive, numbers, random_matrix
-from test_cli import terminal
 
 import fcakit as fca
-from fcakit.algorithms import execution, watch
+from fcakit.algorithms import execution
+
+
+@pytest.fixture
+def ticking(monkeypatch):
+    """A clock that moves only with the walk's turns, whatever the machine's speed."""
+    turns, run = [], execution.Walker.run
+    monkeypatch.setattr("fcakit.clock.now", lambda: 0.4 * len(turns))
+    monkeypatch.setattr(execution.Walker, "run", lambda *call: turns.append(1) or run(*call))
 
 
 @pytest.fixture(scope="module")
@@ -26,26 +34,16 @@ def medium():
     return fca.Context(np.random.default_rng(1).random((150, 33)) < 0.62)
 
 
-def stop_after(monkeypatch, checks):
-    """A time limit that falls at a chosen moment."""
-    left = iter(range(checks))
-
-    def check(_):
-        if next(left, None) is None:
-            raise fca.TimeLimitError("Stopped.")
-
-    monkeypatch.setattr(watch.Watch, "check", check)
-
-
 @pytest.mark.usefixtures("short_turns")
 @pytest.mark.parametrize("method", ["auto", "levelwise", "next-closure"])
-def test_what_a_stopped_run_carries_is_in_the_basis(monkeypatch, method):
+def test_what_a_stopped_run_carries_is_in_the_basis(stop_after, method):
     carried = 0
     for seed in range(60):
         matrix = random_matrix(seed, 16, 10)
-        stop_after(monkeypatch, seed % 12)
         try:
-            found = fca.Context(matrix).implications(method=method, threads=3)
+            found = fca.Context(matrix).implications(
+                method=method, threads=3, **stop_after(seed % 12)
+            )
         except fca.TimeLimitError as error:
             found = error.partial
             assert not found.complete
@@ -57,10 +55,10 @@ def test_what_a_stopped_run_carries_is_in_the_basis(monkeypatch, method):
 
 
 @pytest.mark.parametrize("job", ["concepts", "lattice", "rules", "implications", "count_concepts"])
-def test_a_time_limit_stops_every_job(endless, job):
+def test_a_time_limit_stops_every_job(endless, job, ticking):
     ctx = fca.read(endless)
     with pytest.raises(fca.TimeLimitError) as stopped:
-        getattr(ctx, job)(time_limit=0.05)
+        getattr(ctx, job)(time_limit=1, threads=1)
     partial = stopped.value.partial
     assert partial > 1000 if job == "count_concepts" else not partial.complete
     if job in ("concepts", "lattice"):
@@ -69,15 +67,16 @@ def test_a_time_limit_stops_every_job(endless, job):
         )
 
 
+@pytest.mark.usefixtures("ticking")
 def test_the_command_marks_a_stopped_run(fcakit, endless):
-    ended = fcakit("implications", endless, "--time-limit", 0.05, "--format", "json")
+    limits = ("--time-limit", 1, "--threads", 1)
+    ended = fcakit("implications", endless, *limits, "--format", "json")
     assert (ended.status, json.loads(ended.out)["complete"]) == (3, False)
-    assert (
-        fcakit("implications", endless, "--time-limit", 0.05, "--format", "csv")
-        .out.splitlines()[0]
-        .endswith(",complete")
+    ended = fcakit("implications", endless, *limits, "--format", "csv")
+    assert ended.out.splitlines()[0].endswith(",complete")
+    assert re.fullmatch(
+        r"INCOMPLETE: at least \d{4,}\n", fcakit("concepts", endless, "--count", *limits).out
     )
-    assert fcakit("concepts", endless, "--count", "--time-limit", 0.05).out.startswith("INCOMPLETE")
 
 
 def test_a_lattice_that_will_not_fit_suggests_a_threshold(endless):
@@ -95,12 +94,6 @@ def test_a_lattice_that_will_not_fit_suggests_a_threshold(endless):
     ended = subprocess.run(words, capture_output=True, text=True, check=False)
     assert ended.returncode == 3
     assert "--min-support" in ended.stderr
-
-
-def test_the_default_memory_limit_respects_a_container(monkeypatch, tmp_path):
-    (tmp_path / "memory.max").write_text("1000000\n")
-    monkeypatch.setattr(watch, "CONTAINER_LIMITS", [tmp_path / "memory.max"])
-    assert watch.default_memory() == 800_000
 
 
 def test_input_past_the_limits_is_refused_under_a_cap(tmp_path):
@@ -143,7 +136,7 @@ def test_ctrl_c_in_python_leaves_no_thread_behind(endless):
 @pytest.mark.usefixtures("short_turns")
 @pytest.mark.parametrize("is_sliced", [False, True])
 def test_a_run_stopped_again_and_again_ends_as_a_straight_one(
-    request, monkeypatch, tmp_path, is_sliced
+    request, stop_after, tmp_path, is_sliced
 ):
     if is_sliced:
         request.getfixturevalue("narrow_slices")
@@ -155,13 +148,12 @@ def test_a_run_stopped_again_and_again_ends_as_a_straight_one(
             straight, path = job(), tmp_path / f"{seed}{job.func.__name__}"
             # Helper threads may finish so small a job unchecked, so one thread starts it.
             for threads in itertools.cycle((1, 1, 2, 3)):
-                with monkeypatch.context() as patch:
-                    stop_after(patch, 3)
-                    try:
-                        found = job(threads=threads, checkpoint=path, checkpoint_every=0)
-                        break
-                    except fca.TimeLimitError:
-                        stops += 1
+                try:
+                    limit = stop_after(3 + 9 * is_sliced)
+                    found = job(threads=threads, checkpoint=path, checkpoint_every=0, **limit)
+                    break
+                except fca.TimeLimitError:
+                    stops += 1
             assert found == straight == job(checkpoint=path)
     assert stops > 24
 
@@ -219,6 +211,7 @@ def test_a_checkpoint_is_refused_for_anything_else(water, tmp_path):
             water.implications(checkpoint=path)
 
 
+@pytest.mark.usefixtures("ticking")
 def test_a_full_disk_leaves_the_last_checkpoint(monkeypatch, endless, tmp_path):
     ctx, path = fca.read(endless), tmp_path / "state"
     with pytest.raises(fca.TimeLimitError):
@@ -273,6 +266,22 @@ def test_a_cluster_gives_the_same_result_though_a_worker_dies(monkeypatch, mediu
         assert lost.value.partial < count
         with pytest.raises(fca.InputError, match="an open"):
             medium.count_concepts(executor=client)
+
+
+def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch, medium):
+    monkeypatch.setattr(execution, "LONGEST_TURN", 10_000)
+    monkeypatch.setattr("fcakit.algorithms.cluster.LOST_SECONDS", 0.5)
+    with Client(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as client:
+        absorb = execution.Search.absorb
+        monkeypatch.setattr(
+            execution.Search, "absorb", lambda *call: absorb(*call) or client.cluster.scale(0)
+        )
+        with pytest.raises(fca.ClusterError, match="no worker") as lost:
+            medium.implications(executor=client)
+        assert client.status == "running"
+    assert not lost.value.partial.complete
 
 
 def test_a_cluster_without_workers_keeps_the_time_limit(water):

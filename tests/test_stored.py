@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import CAFE
+from naive import neighbourly_baskets
 
 import fcakit as fca
+from fcakit.algorithms.walker import Walker
 
 
 @pytest.fixture
@@ -22,8 +25,28 @@ def test_results_of_version_1(stored, water):
     )
 
 
-def test_a_checkpoint_of_version_1(stored, water):
-    assert water.implications(checkpoint=stored / "checkpoint-1.npz") == water.implications()
+def test_a_checkpoint_of_version_1(stored, water, monkeypatch):
+    straight, made, run = water.implications(), [], Walker.run
+    monkeypatch.setattr(Walker, "run", lambda *call: made.append(run(*call)) or made[-1])
+    assert water.implications(checkpoint=stored / "checkpoint-1.npz") == straight
+    assert 0 < sum(outcome.saturations for outcome in made) < straight.saturations
+
+
+@pytest.mark.parametrize("name", ["midway", "finished"])
+def test_a_checkpoint_of_version_1_with_false_members_comes_out_right(stored, monkeypatch, name):
+    """Version 1 itself gets a wrong basis from each of these."""
+    ctx = fca.Context(neighbourly_baskets(0, 400, 1600, 12))
+    straight = ctx.implications(min_count=1, threads=1)
+    resumed = ctx.implications(min_count=1, threads=1, checkpoint=stored / f"sliced-{name}-1.npz")
+    assert resumed == straight
+    assert resumed.saturations != straight.saturations  # it did not start again
+    assert ctx.implications(min_count=1, checkpoint=stored / f"sliced-{name}-1.npz") == straight
+
+
+def test_a_checkpoint_of_version_1_keeps_the_slices_of_a_dense_context(stored):
+    chain = fca.Context(np.tri(1030, dtype=bool))
+    for _ in range(2):
+        assert chain.count_concepts(checkpoint=stored / "dense-1.npz") == 1030
 
 
 def test_an_exploration_of_version_1(stored, water):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fcakit.exploration import Exploration, explore
     from fcakit.implications import Implication, Implications
     from fcakit.lattice import Lattice
+    from fcakit.options import limits
     from fcakit.reading import load, read
     from fcakit.reporting import report
     from fcakit.rules import Rule, Rules
@@ -39,6 +40,7 @@ _MODULES = {
     "exploration": "Exploration explore",
     "implications": "Implication Implications",
     "lattice": "Lattice",
+    "options": "limits",
     "reading": "load read",
     "reporting": "report",
     "rules": "Rule Rules",
@@ -72,6 +74,7 @@ __all__ = [
     "ignore",
     "interordinal",
     "labels",
+    "limits",
     "load",
     "nominal",
     "ordinal",

@@ -5,10 +5,12 @@ import functools
 import numpy as np
 
 from fcakit.algorithms.proof import prove
+from fcakit.errors import LimitError
 from fcakit.implications import Implications
 from fcakit.names import Selection, plural, some
-from fcakit.options import Limits, watching
+from fcakit.options import Limits, within
 from fcakit.origin import Origin
+from fcakit.views.numbers import decimal
 
 
 class Answer:
@@ -41,11 +43,16 @@ class Answer:
         It is worked out on first use.
         """
         table = self._origin.data()
-        with watching(self._limits) as watch:
-            goal = self._conclusion if self.holds else self._premise
-            return Implications.of_basis(
-                self._origin, prove(table.rows, table.columns, self._premise, goal, watch)
+        goal = self._conclusion if self.holds else self._premise
+        try:
+            steps = within(
+                self._limits,
+                lambda watch: prove(table.rows, table.columns, self._premise, goal, watch),
             )
+        except LimitError as error:
+            error.partial = None  # a part of a proof is none
+            raise
+        return Implications.of_basis(self._origin, steps)
 
     def __bool__(self) -> bool:
         return self.holds
@@ -63,7 +70,7 @@ class Answer:
             groups = {"Broken by": plain, "Broken only through a missing value by": self.missing}
             return [
                 f"{claim} does not hold: it is true of {self.count:,} of {total} "
-                f"(confidence {self.confidence:.4f}).",
+                f"(confidence {decimal(self.confidence)}).",
                 *(
                     f"{words} {plural(len(names), 'object')}: {some(names, most)}."
                     for words, names in groups.items()

@@ -7,13 +7,13 @@ from typing import NamedTuple, Unpack
 from fcakit.algorithms import exact_stability, stability
 from fcakit.algorithms.generators import minimal_generators
 from fcakit.algorithms.stability import Bounds
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InexactError, InputError
 from fcakit.names import Selection
-from fcakit.options import Limits, one_of, watching
+from fcakit.options import Limits, one_of, watch_of, watching, within
 from fcakit.setlist import SetList
+from fcakit.watch import current
 
 FALLBACK_CONCEPTS = 3_000_000
 
@@ -89,29 +89,30 @@ class Concept:
 
     __and__, __or__ = meet, join
 
-    def object_generators(self) -> Iterator[tuple[str, ...]]:
+    def object_generators(self, **limits: Unpack[Limits]) -> Iterator[tuple[str, ...]]:
         """The minimal sets of objects that have just the intent in common; lazily."""
         return map(
-            self._table.objects.of, minimal_generators(self._table.rows, self._objects(), Watch())
+            self._table.objects.of,
+            minimal_generators(self._table.rows, self._objects(), watch_of(limits)),
         )
 
-    def attribute_generators(self) -> Iterator[tuple[str, ...]]:
+    def attribute_generators(self, **limits: Unpack[Limits]) -> Iterator[tuple[str, ...]]:
         """The keys: the minimal sets of attributes that pick out just the extent; lazily."""
         return map(
             self._table.attributes.of,
-            minimal_generators(self._table.columns, self._attributes(), Watch()),
+            minimal_generators(self._table.columns, self._attributes(), watch_of(limits)),
         )
 
-    def stability(self, *, extensional: bool = False) -> float:
+    def stability(self, *, extensional: bool = False, **limits: Unpack[Limits]) -> float:
         """The share of the extent's subsets that have just the intent in common.
 
         Raises `InexactError` where only `stability_bounds` are within reach.
         """
-        return self._exact_bounds(extensional).lower
+        return within(limits, lambda _: self._exact_bounds(extensional)).lower
 
-    def log_stability(self, *, extensional: bool = False) -> float:
+    def log_stability(self, *, extensional: bool = False, **limits: Unpack[Limits]) -> float:
         """-log₂(1 - stability), which tells apart values that round to 1."""
-        return self._exact_bounds(extensional).log_lower
+        return within(limits, lambda _: self._exact_bounds(extensional)).log_lower
 
     def stability_bounds(self, *, extensional: bool = False) -> StabilityBounds:
         """Certified bounds, in about a second at most."""
@@ -153,7 +154,7 @@ class Concept:
     def _bounds(self, extensional: bool, effort: int | None = None) -> Bounds:
         rows, columns, closed = self._roles(extensional)
         return stability.of_concepts(
-            rows, columns, SetList.from_lists([closed], rows.universe), Watch(1), effort
+            rows, columns, SetList.from_lists([closed], rows.universe), current(), effort
         )
 
     def _exact_bounds(self, extensional: bool) -> StabilityBounds:
@@ -161,10 +162,12 @@ class Concept:
         if bounds.exact:
             return bounds
         rows, columns, closed = self._roles(extensional)
-        below = stability.of_context(rows.take(columns.common(closed)), FALLBACK_CONCEPTS, Watch())
+        below = stability.of_context(
+            rows.take(columns.common(closed)), FALLBACK_CONCEPTS, current()
+        )
         if below is None:
             raise InexactError(
-                f"The stability lies in [{bounds.lower:.12g}, {bounds.upper:.12g}], "
+                f"The stability lies in [{bounds.lower!r}, {bounds.upper!r}], "
                 "and its exact value is out of reach. "
                 "Use stability_bounds(), or exact_stability() with a time_limit."
             )

@@ -10,16 +10,16 @@ from fcakit.algorithms.concepts import ConceptTree
 from fcakit.algorithms.extents import holders_of
 from fcakit.algorithms.most_stable import by_stability
 from fcakit.algorithms.stability import Bounds
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Floats, Ints
 from fcakit.concept import Concept
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InexactError
 from fcakit.files import Location
 from fcakit.names import NameSets, plural
-from fcakit.options import Limits, watching
+from fcakit.options import Limits, whole_number, within
 from fcakit.results import Result
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, current, salvaging
 
 if TYPE_CHECKING:
     from fcakit.drawing import Diagram
@@ -86,6 +86,7 @@ class Concepts(Result[Concept]):
 
     @classmethod
     def of_tree(cls, table: CrossTable, tree: ConceptTree, min_count: int | None) -> "Concepts":
+        current().reserve(16 * len(tree))
         return Concepts(Family(table, tree, packing.falling_order(tree.counts), min_count))
 
     @classmethod
@@ -138,20 +139,25 @@ class Concepts(Result[Concept]):
 
     def stability_bounds(self, *, extensional: bool = False, **limits: Unpack[Limits]) -> Bounds:
         """Arrays `lower`, `upper`, `log_lower`, `log_upper` and `exact`, in bounded time."""
-        with watching(limits) as watch:
-            return (self.family.dual_stability if extensional else self.family.stability)(
-                watch
-            ).take(self._rows())
+        compute = self.family.dual_stability if extensional else self.family.stability
+        return self._within(limits, compute).take(self._rows())
 
     def most_stable(self, k: int, **limits: Unpack[Limits]) -> "Concepts":
         """The k most stable of these concepts that have an object, the most stable first."""
-        inhabited = self[self.counts > 0]
-        bounds = inhabited.stability_bounds(**limits)
-        order, is_certain = by_stability(bounds, np.arange(len(inhabited)), k)
-        best = inhabited[order]
-        return self.ranked(
-            self.family.table, best.intents(), best.counts, bounds.take(order), is_certain
-        )
+        number = whole_number("k", k, 1) or 1
+
+        def rank(watch: Watch) -> Concepts:
+            inhabited = self[self.counts > 0]
+            bounds = inhabited.stability_bounds()
+            watch.reserve(100 * len(inhabited))
+            order, is_certain = by_stability(bounds, np.arange(len(inhabited)), number)
+            best = inhabited[order]
+            return self.ranked(
+                self.family.table, best.intents(), best.counts, bounds.take(order), is_certain
+            )
+
+        with salvaging(lambda _: None):
+            return within(limits, rank)._flagged_as(self)
 
     def draw(self, path: Location | None = None, **options: Any) -> "Diagram":
         """Their line diagram, saved if a path is given. See `fcakit.drawing.draw` for options."""
@@ -177,10 +183,14 @@ class Concepts(Result[Concept]):
             "support": counts / max(len(table.rows), 1),
         }
         if extent:
-            columns["extent"] = NameSets(holders_of(table.rows, intents, Watch()), table.objects)
+            columns["extent"] = NameSets(holders_of(table.rows, intents, current()), table.objects)
         return columns | (
-            _stability_columns(self.family.stability(Watch()), rows) if stability else {}
+            _stability_columns(self.family.stability(current()), rows) if stability else {}
         )
+
+    def _names_in(self, rows: Ints, *, stability: bool = False, extent: bool = False) -> Ints:
+        tree, nodes = self.family.tree, self.family.nodes[rows]
+        return tree.sizes[nodes] + tree.counts[nodes] * extent
 
     def _records(self, rows: Ints) -> list[Concept]:
         table, tree, nodes = self.family.table, self.family.tree, self.family.nodes[rows]
@@ -201,10 +211,10 @@ def _exact(bounds: Bounds) -> Bounds:
 
 def _stability_columns(everyone: Bounds, rows: Ints) -> "Columns":
     """A value that is only bounded is left empty, and all get columns for the bounds."""
-    bounds = everyone.take(rows)
+    is_exact, bounds = everyone.take(rows).exact, everyone.take(rows).as_shown()
     columns: Columns = {
-        "stability": np.where(bounds.exact, bounds.lower, np.nan),
-        "log_stability": np.where(bounds.exact, bounds.log_lower, np.nan),
+        "stability": np.where(is_exact, bounds.lower, np.nan),
+        "log_stability": np.where(is_exact, bounds.log_lower, np.nan),
         "delta": bounds.delta,
     }
     if everyone.lower is not everyone.upper and not everyone.exact.all():

@@ -29,8 +29,10 @@ from fcakit.options import (
     least_count,
     one_of,
     venue_of,
+    watch_of,
     watching,
     whole_number,
+    within,
 )
 from fcakit.origin import Origin
 from fcakit.rules import Rules
@@ -73,6 +75,7 @@ class Context:
         *,
         missing: Sequence[str] | None = None,
         keep_missing: bool = False,
+        **limits: Unpack[Limits],
     ) -> Self:
         """From a pandas, Polars or Arrow table of raw values.
 
@@ -82,7 +85,9 @@ class Context:
         from fcakit.scaling.frames import raw_table
         from fcakit.scaling.tables import scale_table
 
-        return cls.of_cross_table(*scale_table(raw_table(frame), scales, missing, keep_missing))
+        return cls.of_cross_table(
+            *within(limits, lambda _: scale_table(raw_table(frame), scales, missing, keep_missing))
+        )
 
     @classmethod
     def of_cross_table(cls, table: CrossTable, scaling: "Scaling | None" = None) -> Self:
@@ -138,11 +143,19 @@ class Context:
     def to_numpy(self) -> Bools:
         return self.table.rows.to_dense()
 
-    def save(self, path: Location, format: str | None = None, *, drop_names: bool = False) -> None:
+    def save(
+        self,
+        path: Location,
+        format: str | None = None,
+        *,
+        drop_names: bool = False,
+        **limits: Unpack[Limits],
+    ) -> None:
         """Write cxt, cex, CSV, FIMI or JSON; refused if the file would not read back the same."""
         from fcakit.formats.contexts import write_context
 
-        write_context(self.table, path, format, drop_names=drop_names)
+        with watching(limits):
+            write_context(self.table, path, format, drop_names=drop_names)
 
     def extent(self, attributes: Selection) -> tuple[str, ...]:
         """The objects that have all the attributes."""
@@ -246,8 +259,8 @@ class Context:
         **limits: Unpack[Limits],
     ) -> Iterator[mining.Level]:
         """The canonical basis and the Luxenburger tree in one pass, each size as it is finished."""
-        with watching({"progress": False} | limits) as watch:
-            yield from mining.levels(self._origin, self._least(min_support, min_count), watch)
+        count, watch = self._least(min_support, min_count), watch_of(limits)
+        yield from watch.stepping(mining.levels(self._origin, count, watch))
 
     def count_concepts(
         self,
@@ -282,11 +295,9 @@ class Context:
         **limits: Unpack[Limits],
     ) -> Iterator[Concept]:
         """One after another in constant memory, each after all the concepts above it."""
-        with watching({"progress": False} | limits) as watch:
-            for tree, nodes in concepts.stream_concepts(
-                self.table.rows, self._least(min_support, min_count), watch
-            ):
-                yield from Concepts(Family(self.table, tree, nodes, None))
+        count, watch = self._least(min_support, min_count), watch_of(limits)
+        for tree, nodes in watch.stepping(concepts.stream_concepts(self.table.rows, count, watch)):
+            yield from Concepts(Family(self.table, tree, nodes, None))
 
     def lattice(
         self,
@@ -340,7 +351,7 @@ class Context:
 
     def check(self, premise: Selection, conclusion: Selection, **limits: Unpack[Limits]) -> Answer:
         """Whether the premise implies the conclusion, with a proof or the counterexamples."""
-        return Answer(self._origin, premise, conclusion, limits)
+        return within(limits, lambda _: Answer(self._origin, premise, conclusion, limits))
 
     def leads_to(
         self,
@@ -357,10 +368,11 @@ class Context:
         """
         table, (target,) = self.table, self.table.attributes.find([attribute])
         count = self._least(min_support, 1 if min_count is None else min_count)
-        with watching(limits) as watch:
-            premises, counts = minimal_premises(
-                table.rows, table.columns, target, count, _max_size(max_premise), watch
-            )
+        size = _max_size(max_premise)
+        premises, counts = within(
+            limits,
+            lambda watch: minimal_premises(table.rows, table.columns, target, count, size, watch),
+        )
         conclusions = SetList.from_sizes(
             np.ones_like(counts), np.full(len(counts), target), premises.universe
         )

@@ -8,17 +8,17 @@ import numpy as np
 from fcakit.algorithms.concepts import has_few_concepts
 from fcakit.algorithms.extents import holders_of
 from fcakit.algorithms.stability import Bounds
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Bools, Floats, Ints
 from fcakit.concepts import Concepts
 from fcakit.context import Context
 from fcakit.errors import InputError
-from fcakit.files import Location, replacing
+from fcakit.files import Location, writing
 from fcakit.names import plural
-from fcakit.options import Limits, least_count, one_of, watching, whole_number
+from fcakit.options import Limits, least_count, one_of, watching, whole_number, within
 from fcakit.setlist import SetList
 from fcakit.views import canvas, sources
 from fcakit.views.picture import BOUNDED, Node, Picture, label_lines, lay_out
+from fcakit.watch import current, salvaging
 
 WHOLE, SELECTED, MOST = 60, 25, 500  # concepts: drawn whole, chosen from more, and the limit
 NAMED_OBJECTS = 60
@@ -49,11 +49,11 @@ class Diagram:
             return sources.dot(self.picture).encode()
         if format == "tikz":
             return sources.tikz(self.picture, self.layout).encode()
-        return canvas.render(self.picture, self.layout, format)
+        return within({}, lambda _: canvas.render(self.picture, self.layout, format))
 
     def save(self, path: Location) -> None:
         content = self.render(format_for(path))
-        with replacing(path) as stream:
+        with writing(path) as stream:
             stream.write(content)
 
     def _repr_svg_(self) -> str:
@@ -86,14 +86,13 @@ def draw(
     if not concepts:
         raise InputError("There is no concept to draw. Lower min_support or min_count.")
     scope = concepts.scope
-    if len(concepts) > whole:
-        scope = f"The {selected} most stable of {len(concepts):,} concepts."
-        concepts = concepts.most_stable(selected, **limits)
-    diagram = Diagram(
-        concepts, _picture(concepts, labels, scope, concepts.stability_bounds(**limits))
-    )
-    if path is not None:
-        diagram.save(path)
+    with watching(limits), salvaging(lambda _: None):
+        if len(concepts) > whole:
+            scope = f"The {selected} most stable of {len(concepts):,} concepts."
+            concepts = concepts.most_stable(selected)
+        diagram = Diagram(concepts, _picture(concepts, labels, scope, concepts.stability_bounds()))
+        if path is not None:
+            diagram.save(path)
     return diagram
 
 
@@ -110,14 +109,13 @@ def draw_context(
     """Like `draw`, but a lattice that is too large to draw is never built."""
     count = least_count(context.shape[0], min_support, min_count)
     whole, selected = _sizes(max_concepts)
-    with watching(limits) as watch:
-        is_small = has_few_concepts(context.table.rows, whole, watch, count)
-    concepts = (
-        context.concepts(min_count=count, **limits)
-        if is_small
-        else context.most_stable(selected, min_count=count, **limits)
-    )
-    return draw(concepts, path, labels=labels, max_concepts=max_concepts, **limits)
+    with watching(limits) as watch, salvaging(lambda _: None):
+        concepts = (
+            context.concepts(min_count=count)
+            if has_few_concepts(context.table.rows, whole, watch, count)
+            else context.most_stable(selected, min_count=count)
+        )
+        return draw(concepts, path, labels=labels, max_concepts=max_concepts)
 
 
 def _sizes(max_concepts: int | None) -> tuple[int, int]:
@@ -131,7 +129,7 @@ def _picture(concepts: Concepts, labels: str, scope: str, bounds: Bounds) -> Pic
     is_above = (has @ (1 - has).T == 0) & ~np.eye(len(has), dtype=bool)
     is_cover = is_above & (is_above.astype(np.float32) @ is_above == 0)
     is_named, is_reduced = len(table.rows) <= NAMED_OBJECTS, labels == "reduced"
-    extents = holders_of(table.rows, intents, Watch()) if is_named else None
+    extents = holders_of(table.rows, intents, current()) if is_named else None
     title, shades, shade_range = _shades(bounds)
     most_attributes, most_objects = (MOST_NAMES, MOST_NAMES) if is_reduced else MOST_IN_FULL
 

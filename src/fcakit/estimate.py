@@ -8,8 +8,9 @@ import numpy as np
 from fcakit.algorithms import estimation
 from fcakit.algorithms.concepts import extremes
 from fcakit.algorithms.plan import prepare
-from fcakit.algorithms.watch import Watch
 from fcakit.setlist import SetList
+from fcakit.views.numbers import decimal
+from fcakit.watch import Watch
 
 SECONDS = 0.6
 SECONDS_A_THRESHOLD = 0.08
@@ -39,7 +40,7 @@ class Estimate:
         )
         advice = (
             f" For the budget, try --min-count {self.suggested_min_count} "
-            f"(support {self.suggested_min_support:.4g})."
+            f"(support {decimal(self.suggested_min_support or 0)})."
             if self.suggested_min_count
             else ""
         )

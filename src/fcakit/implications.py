@@ -14,10 +14,11 @@ from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.theory import Theory
 from fcakit.arrays import Floats, Ints
 from fcakit.names import NEVER_TOGETHER, Names, NameSets, Selection, listed
-from fcakit.options import Limits, watching
+from fcakit.options import Limits, watching, within
 from fcakit.origin import Origin
 from fcakit.results import Result, values
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 if TYPE_CHECKING:
     from fcakit.sheet import Columns
@@ -118,10 +119,16 @@ class Implications(Result[Implication]):
 
     def close(self, attributes: Selection) -> tuple[str, ...]:
         """The attributes and all that follows from them."""
-        return self.close_all([attributes])[0]
+        return self._closed([attributes])[0]
 
-    def close_all(self, sets: Iterable[Selection]) -> list[tuple[str, ...]]:
+    def close_all(
+        self, sets: Iterable[Selection], **limits: Unpack[Limits]
+    ) -> list[tuple[str, ...]]:
         """Close many sets in one call."""
+        with watching(limits):
+            return self._closed(sets)
+
+    def _closed(self, sets: Iterable[Selection]) -> list[tuple[str, ...]]:
         names = self.origin.attributes
         given = names.find_all(sets)
         gains, is_contradictory = self._theory.close(given)
@@ -141,28 +148,27 @@ class Implications(Result[Implication]):
     def equivalent(self, other: "Implications") -> bool:
         return self.entails(other) and other.entails(self)
 
-    def canonical(self) -> "Implications":
+    def canonical(self, **limits: Unpack[Limits]) -> "Implications":
         """The canonical basis that says the same, shortest premises first and without counts."""
-        basis = self._theory.canonical()
+        basis = within(limits, lambda _: self._theory.canonical())
         premises, conclusions = basis.premises, basis.conclusions
         order = packing.lectic_order(premises.offsets, premises.members)[::-1]
         order = order[packing.rising_order(premises.sizes[order])]
-        return Implications(self.origin, premises.take(order), conclusions.take(order))
+        return Implications(self.origin, premises.take(order), conclusions.take(order))._flagged_as(
+            self
+        )
 
     def short(self, **limits: Unpack[Limits]) -> "Implications":
         """The same basis with each premise cut to a shortest subset that has the same closure."""
+        return self._within(limits, self._short)
+
+    def _short(self, watch: Watch) -> "Implications":
         premises, conclusions = self.sides()
-        with watching(limits) as watch:
-            keys = shortest_generators(self.origin.data().columns, premises, watch)
+        keys = shortest_generators(self.origin.data().columns, premises, watch)
         conclusions = premises.union(conclusions).difference(keys).emptied(conclusions.sizes == 0)
-        rows = self._rows()
-        assert self._counts is not None
-        assert self._supports is not None
-        short = Implications(
-            self.origin, keys, conclusions, self._counts[rows], self._supports[rows]
-        )
-        short.complete, short.notes = self.complete, self.notes
-        return short
+        counts = None if self._counts is None else self._counts[self._rows()]
+        supports = None if self._supports is None else self._supports[self._rows()]
+        return Implications(self.origin, keys, conclusions, counts, supports)._flagged_as(self)
 
     def violations(self, data: Any, **limits: Unpack[Limits]) -> "Violations":
         """The implications that new data breaks, each with the objects that break it.
@@ -171,14 +177,22 @@ class Implications(Result[Implication]):
         """
         from fcakit.violations import find_violations
 
-        with watching(limits) as watch:
-            return find_violations(self, data, watch)
+        return within(limits, lambda watch: find_violations(self, data, watch))
 
     def sides(self) -> tuple[SetList, SetList]:
         """Premises and conclusions by attribute position; "never together" concludes nothing."""
         if self._chosen is None:
             return self._premises, self._conclusions
         return self._premises.take(self._chosen), self._conclusions.take(self._chosen)
+
+    def sides_among(self, names: Names) -> tuple[SetList, SetList]:
+        """By position among other attributes, which must include all that are mentioned."""
+        sides = self.sides()
+        mentioned = np.union1d(sides[0].members, sides[1].members)
+        names.find(self.origin.attributes.of(mentioned))
+        places = np.array([names.positions.get(name, -1) for name in self.attributes], np.int32)
+        premises, conclusions = (sets.renamed(places, len(names)).sorted() for sets in sides)
+        return premises, conclusions
 
     @functools.cached_property
     def _theory(self) -> Theory:
@@ -190,9 +204,8 @@ class Implications(Result[Implication]):
     def _entails_all(self, other: "Implications") -> bool:
         names = Names("attribute", dict.fromkeys(self.attributes + other.attributes))
         places = np.array([names.positions[name] for name in other.attributes], np.int32)
-        premises, conclusions = (sets.renamed(places, len(names)) for sets in other.sides())
-        own = (sets.renamed(np.arange(sets.universe), len(names)) for sets in self.sides())
-        gains, is_contradictory = Theory(*own).close(premises)
+        premises, conclusions = other.sides_among(names)
+        gains, is_contradictory = Theory(*self.sides_among(names)).close(premises)
         closures = premises.union(gains)
         is_reached = conclusions.difference(closures).sizes == 0
         has_all = closures.overlaps(places) == len(places)
@@ -210,6 +223,9 @@ class Implications(Result[Implication]):
         if self._counts is not None and self._supports is not None:
             columns |= {"count": self._counts[rows], "support": self._supports[rows]}
         return columns | {"never_together": conclusions.sizes == 0}
+
+    def _names_in(self, rows: Ints) -> Ints:
+        return self._premises.sizes_at(rows) + self._conclusions.sizes_at(rows)
 
     def _records(self, rows: Ints) -> list[Implication]:
         records, everything = [], self.attributes

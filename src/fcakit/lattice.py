@@ -14,7 +14,7 @@ from fcakit.concept import Concept, concept_of
 from fcakit.concepts import Concepts, Family
 from fcakit.errors import InputError, optional
 from fcakit.names import NameSets, Selection
-from fcakit.options import Limits, watching
+from fcakit.options import Limits, within
 from fcakit.results import Result, values
 from fcakit.setlist import SetList
 
@@ -110,8 +110,8 @@ class Lattice(Concepts):
 
     def keys(self, **limits: Unpack[Limits]) -> "Keys":
         """The minimal generators of every intent."""
-        with watching(limits) as watch:
-            return Keys(self.family, *lattice_keys(self.family.tree, self._order, watch))
+        found = within(limits, lambda watch: lattice_keys(self.family.tree, self._order, watch))
+        return Keys(self.family, *found)
 
     def to_networkx(self) -> Any:
         """A `DiGraph` on the positions, with `intent` and `count`; edges point downward."""
@@ -167,6 +167,9 @@ class Keys(Result[Key]):
             "concept": positions,
             "count": family.tree.counts[family.nodes[positions]],
         }
+
+    def _names_in(self, rows: Ints) -> Ints:
+        return self._keys.sizes_at(rows)
 
     def _records(self, rows: Ints) -> list[Key]:
         return [Key(*row) for row in values(self._columns(rows))]

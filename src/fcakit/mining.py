@@ -1,26 +1,29 @@
 """From a context's options to the driver of the chosen method, and from its arrays to a result."""
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from fcakit.algorithms import basis, concepts, covers, next_closure, packing
 from fcakit.algorithms.concepts import ConceptTree
 from fcakit.algorithms.execution import Venue
-from fcakit.algorithms.implications import Basis
+from fcakit.algorithms.implications import Basis, affordable
 from fcakit.algorithms.levelwise import Edges, Levelwise
 from fcakit.algorithms.plan import ranking
-from fcakit.algorithms.watch import Watch, salvaging
+from fcakit.arrays import Ints
 from fcakit.concepts import Concepts, Family
-from fcakit.errors import InputError, LimitError
+from fcakit.errors import InputError
 from fcakit.implications import Implications
 from fcakit.lattice import Lattice
 from fcakit.origin import Origin
 from fcakit.results import Result
 from fcakit.rules import Between, Rules
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, salvaging
+
+Part = TypeVar("Part")
 
 FILTERED_TREE = (
     "A spanning tree filtered by confidence does not determine every confident rule; "
@@ -42,7 +45,7 @@ def implications(
     origin: Origin, min_count: int, max_premise: int, method: str, watch: Watch, venue: Venue
 ) -> Implications:
     rows = origin.data().rows
-    with _handing_over(lambda found: Implications.of_basis(origin, found)):
+    with _handing_over(lambda found: Implications.of_basis(origin, found or _joined(rows, []))):
         if method == "auto":
             found = basis.canonical_basis(rows, min_count, max_premise, watch, venue)
         elif venue.executor is not None or venue.checkpoint is not None:
@@ -51,12 +54,14 @@ def implications(
             found = next_closure.canonical_basis(rows, min_count, max_premise, watch)
         else:
             parts: list[Basis] = []
-            with salvaging(lambda: _joined(rows, parts)):
+            with salvaging(
+                lambda _: _joined(rows, _affordable(parts, lambda part: part.counts, watch))
+            ):
                 for level in Levelwise(
                     rows, min_count, max_premise, watch, with_tree=False
                 ).levels():
                     parts.append(level.basis)  # noqa: PERF401 (what is appended must survive an error)
-            found = _joined(rows, parts)
+                found = watch.aside(lambda: _joined(rows, parts))
     return Implications.of_basis(origin, found)
 
 
@@ -74,13 +79,15 @@ def levels(origin: Origin, min_count: int, watch: Watch) -> Iterator[Level]:
 
 
 def all_concepts(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> Concepts:
-    return Concepts.of_tree(origin.data(), _tree(origin, min_count, watch, venue), min_count)
+    tree = _tree(origin, min_count, watch, venue)
+    with _handing_over(lambda _: _first_concepts(origin, tree, watch)):
+        return watch.aside(lambda: Concepts.of_tree(origin.data(), tree, min_count))
 
 
 def lattice(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> Lattice:
     tree = _tree(origin, min_count, watch, venue)
-    with _handing_over(lambda _: Concepts.of_tree(origin.data(), tree, None)):
-        order = covers.lattice_order(tree, watch)
+    with _handing_over(lambda _: _first_concepts(origin, tree, watch)):
+        order = watch.aside(lambda: covers.lattice_order(tree, watch))
     return Lattice(Family(origin.data(), tree, order.nodes, min_count), order)
 
 
@@ -99,27 +106,45 @@ def rules(
         kept = found[found.measure("confidence") >= min_confidence] if min_confidence else found
         return kept.marked_incomplete(FILTERED_TREE) if kind == "tree" and min_confidence else kept
 
+    def between(tree: ConceptTree, order: covers.Order) -> Rules:
+        if kind == "tree":
+            uppers = covers.spanning_tree(tree, order)
+            return confident(Rules(origin, Between(rows, tree, uppers, order.nodes[1:])))
+        return Rules(
+            origin, Between(rows, tree, *covers.confident_covers(tree, order, min_confidence))
+        )
+
     edges: list[Edges] = []
-    with _handing_over(lambda _: confident(_tree_rules(origin, edges))):
+    with _handing_over(
+        lambda _: confident(
+            _tree_rules(origin, _affordable(edges, lambda part: part.counts, watch))
+        )
+    ):
         if method == "levelwise":
             for level in Levelwise(
                 rows, min_count, packing.MAX_WIDTH, watch, with_tree=True
             ).levels():
                 edges.append(level.edges)  # noqa: PERF401
-            return confident(_tree_rules(origin, edges))
+            return watch.aside(lambda: confident(_tree_rules(origin, edges)))
         tree = concepts.list_concepts(rows, min_count, watch, venue)
-        order = covers.lattice_order(tree, watch)
-    if kind == "tree":
-        return confident(
-            Rules(origin, Between(rows, tree, covers.spanning_tree(tree, order), order.nodes[1:]))
-        )
-    uppers, lowers = covers.confident_covers(tree, order, min_confidence)
-    return Rules(origin, Between(rows, tree, uppers, lowers))
+        return watch.aside(lambda: between(tree, covers.lattice_order(tree, watch)))
 
 
 def _tree(origin: Origin, min_count: int, watch: Watch, venue: Venue) -> ConceptTree:
-    with _handing_over(lambda tree: Concepts.of_tree(origin.data(), tree, None)):
-        return concepts.list_concepts(origin.data().rows, min_count, watch, venue)
+    rows = origin.data().rows
+    none = ConceptTree.flat(rows.part(0, 0), np.zeros(0, np.int32))
+    with _handing_over(lambda tree: Concepts.of_tree(origin.data(), tree or none, None)):
+        return concepts.list_concepts(rows, min_count, watch, venue)
+
+
+def _first_concepts(origin: Origin, tree: ConceptTree, watch: Watch) -> Concepts:
+    counts = tree.counts[: watch.affords(concepts.BYTES_EACH, concepts.A_SECOND)]
+    return Concepts(Family(origin.data(), tree, packing.falling_order(counts), None))
+
+
+def _affordable(levels: list[Part], counts: Callable[[Part], Ints], watch: Watch) -> list[Part]:
+    totals = np.cumsum([len(counts(level)) for level in levels])
+    return levels[: np.searchsorted(totals, affordable(watch), "right")]
 
 
 def _joined(rows: SetList, parts: Sequence[Basis]) -> Basis:
@@ -144,11 +169,6 @@ def _tree_rules(origin: Origin, edges: Sequence[Edges]) -> Rules:
     return Rules(origin, Between(rows, ConceptTree.flat(intents, counts), lowers + length, lowers))
 
 
-@contextlib.contextmanager
-def _handing_over(as_result: Callable[[Any], Result[Any]]) -> Iterator[None]:
+def _handing_over(as_result: Callable[[Any], Result[Any]]) -> AbstractContextManager[None]:
     """Turn what a driver salvaged into a result that says it is incomplete."""
-    try:
-        yield
-    except LimitError as error:
-        error.partial = as_result(error.partial).marked_incomplete(str(error))
-        raise
+    return salvaging(lambda error: as_result(error.partial).marked_incomplete(str(error)))

@@ -4,17 +4,18 @@ import contextlib
 import math
 import numbers
 import re
-from collections.abc import Iterator
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterator
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from fcakit.algorithms.execution import Venue
-from fcakit.algorithms.watch import Watch
 from fcakit.errors import InputError, LimitError, MemoryLimitError
 from fcakit.files import Location
 from fcakit.names import unknown
 from fcakit.views.progress import progress_bar
+from fcakit.watch import Watch, current
 
 MAX_THREADS = 1024
+Done = TypeVar("Done")
 
 
 class Limits(TypedDict, total=False):
@@ -38,21 +39,46 @@ class ResumableOptions(WalkOptions, total=False):
     checkpoint_every: float
 
 
-@contextlib.contextmanager
-def watching(options: Any, allowed: Any = Limits) -> Iterator[Watch]:
+def watch_of(options: Any, allowed: Any = Limits) -> Watch:
     if strays := options.keys() - allowed.__annotations__.keys():
         raise TypeError(str(unknown("option", min(strays), list(allowed.__annotations__))))
-    threads = whole_number("threads", options.get("threads"), 1, MAX_THREADS)
-    time_limit = _seconds("time_limit", options.get("time_limit"))
-    with progress_bar(options.get("progress")) as report:
+    watch = Watch(
+        whole_number("threads", options.get("threads"), 1, MAX_THREADS),
+        _seconds("time_limit", options.get("time_limit")),
+        _bytes(options.get("max_memory")),
+        current(),
+    )
+    if options.get("progress") is not None:
+        watch.progress = options["progress"]
+    return watch
+
+
+@contextlib.contextmanager
+def limits(**limits: Unpack[Limits]) -> Iterator[None]:
+    """Keep all calls in a block inside one set of limits."""
+    with watch_of(limits).applied():
+        yield
+
+
+@contextlib.contextmanager
+def watching(options: Any, allowed: Any = Limits) -> Iterator[Watch]:
+    """The watch over one public call."""
+    with watch_of(options, allowed).applied() as watch, progress_bar(watch.progress) as report:
+        watch.report = watch.report or report
         try:
-            yield Watch(threads, time_limit, _bytes(options.get("max_memory")), report)
+            yield watch
         except MemoryError as error:
             if isinstance(error, LimitError):
                 raise
             raise MemoryLimitError(
                 "The system has no more memory. Set or raise min_support or min_count."
             ) from None
+
+
+def within(limits: Limits, work: Callable[[Watch], Done]) -> Done:
+    """Do a call that has nothing to hand over if a limit stops it."""
+    with watching(limits) as watch:
+        return watch.aside(lambda: work(watch))
 
 
 def venue_of(options: Any) -> Venue:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -16,11 +16,13 @@ from fcakit.formats.saved_rules import read_rules
 from fcakit.formats.source import Source, read_bytes
 from fcakit.implications import Implications
 from fcakit.names import Names
+from fcakit.options import Limits, within
 from fcakit.origin import Origin
 from fcakit.rules import MEASURES, Rules, Stored
 from fcakit.scaling.fitted import Scaling
 from fcakit.scaling.tables import Scales, scale_table
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 _ONLY_MENTIONED = (
     'This file lists no attributes, so "never together" concludes just those that it mentions.'
@@ -39,6 +41,7 @@ def read(
     scales: Scales = None,
     missing: Sequence[str] | None = None,
     keep_missing: bool = False,
+    **limits: Unpack[Limits],
 ) -> Context:
     """A context from any supported file, gzipped or not; "-" is standard input.
 
@@ -47,7 +50,8 @@ def read(
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    with naming(path):
+
+    def work(_: Watch) -> Context:
         source = Source(*read_bytes(path), encoding, separator, header, decimal, sheet)
         content = read_context(source, format, has_scales=bool(scales))
         del source  # its text may be as large as the table
@@ -57,9 +61,18 @@ def read(
             raise InputError("this is a context already, so it has no columns to scale.")
         return Context.of_cross_table(content)
 
+    with naming(path):
+        return within(limits, work)
 
-def load(path: Location, *, encoding: str | None = None) -> Implications | Rules:
+
+def load(
+    path: Location, *, encoding: str | None = None, **limits: Unpack[Limits]
+) -> Implications | Rules:
     """Implications or rules that were saved, or implications typed as `a, b -> c`, one a line."""
+    return within(limits, lambda _: _load(path, encoding))
+
+
+def _load(path: Location, encoding: str | None) -> Implications | Rules:
     with naming(path):
         source = Source(*read_bytes(path), encoding)
         saved = read_rules(source, MEASURES)

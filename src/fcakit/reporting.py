@@ -12,10 +12,12 @@ from fcakit.algorithms.concepts import has_few_concepts
 from fcakit.context import Context
 from fcakit.drawing import Diagram, draw_context
 from fcakit.errors import optional
-from fcakit.files import Location, replacing
+from fcakit.files import Location, writing
 from fcakit.names import NameSets
 from fcakit.options import Limits, least_count, watching
 from fcakit.results import Result
+from fcakit.views.numbers import percent
+from fcakit.watch import salvaging
 
 MOST_CONCEPTS = 3000  # decides the support threshold, if none is given
 MOST_ROWS, MOST_NAMES = 3000, 150_000  # in one table
@@ -35,22 +37,33 @@ def report(
     **limits: Unpack[Limits],
 ) -> None:
     """Write the page. Thresholds that are not given are chosen to keep it small, and it states them."""
+    with watching(limits) as watch, salvaging(lambda _: None):
+        page = watch.aside(lambda: _page(context, title, min_support, min_count, min_confidence))
+    with writing(path) as stream:
+        stream.write(page.encode())
+
+
+def _page(
+    context: Context,
+    title: str,
+    min_support: float | None,
+    min_count: int | None,
+    min_confidence: float | None,
+) -> str:
     jinja = optional("jinja2", "draw")
     objects, width = context.shape
     is_chosen = min_support is None and min_count is None
     count = least_count(objects, min_support, min_count)
     if is_chosen:
-        count = _affordable_count(context, limits)
+        count = _affordable_count(context)
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
-    diagram = draw_context(
-        context, None, min_count=0 if is_chosen or count > objects else count, **limits
-    )
-    concepts = context.concepts(min_count=count, **limits)
-    concepts.stability_bounds(**limits)
+    diagram = draw_context(context, None, min_count=0 if is_chosen or count > objects else count)
+    concepts = context.concepts(min_count=count)
+    concepts.stability_bounds()
     lists_unsupported = not count or (is_chosen and count == 1 and width <= FEW_ATTRIBUTES)
     tables = [
-        _table(context.implications(min_count=0 if lists_unsupported else count, **limits)),
-        _table(context.rules(min_count=count, min_confidence=confidence, **limits)),
+        _table(context.implications(min_count=0 if lists_unsupported else count)),
+        _table(context.rules(min_count=count, min_confidence=confidence)),
         _table(concepts, stability=True),
     ]
     files = resources.files("fcakit.views") / "report"
@@ -58,14 +71,14 @@ def report(
         (files / name).read_text("utf-8") for name in ("page.html", "page.css", "page.js")
     )
     svg = diagram.render().decode()
-    page = (
+    return str(
         jinja.Environment(autoescape=True, trim_blocks=True)
         .from_string(template)
         .render(
             title=title,
             context=context,
             count=count,
-            share=count / max(objects, 1),
+            share=percent(count / max(objects, 1)),
             is_chosen=is_chosen,
             lists_unsupported=lists_unsupported,
             confidence=confidence,
@@ -81,14 +94,12 @@ def report(
             },
         )
     )
-    with replacing(path) as stream:
-        stream.write(page.encode())
 
 
-def _affordable_count(context: Context, limits: Limits) -> int:
+def _affordable_count(context: Context) -> int:
     """Nearly the least threshold that leaves few enough concepts."""
     too_low, enough = 0, max(context.shape[0], 1)
-    with watching(limits) as watch:
+    with watching({}) as watch:
         while enough > max(too_low + 1, 1.05 * too_low):
             trial = max(too_low + 1, int(math.sqrt(too_low * enough)))
             is_enough = has_few_concepts(context.table.rows, MOST_CONCEPTS, watch, trial)
@@ -118,11 +129,12 @@ def _number(value: float) -> float | str | None:
         return None
     if math.isinf(value):
         return "Infinity"
-    return value if isinstance(value, int) else float(f"{value:.9g}")
+    short = value if isinstance(value, int) else float(f"{value:.9g}")
+    return value if short == 1 else short
 
 
 def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
-    bounds, table = diagram.concepts.stability_bounds(), diagram.concepts.family.table
+    bounds, table = diagram.concepts.stability_bounds().as_shown(), diagram.concepts.family.table
     intents = diagram.concepts.intents()
     return [
         {

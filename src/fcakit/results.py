@@ -1,8 +1,9 @@
 """What all results have in common: they are read-only sequences that can be shown and saved."""
 
+import contextlib
 import copy
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from fcakit.arrays import Bools, Ints
 from fcakit.errors import optional
 from fcakit.files import Location
+from fcakit.options import Limits, watching, within
+from fcakit.watch import Watch, salvaging
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from fcakit.sheet import Columns, Sheet
 
 Record = TypeVar("Record")
+Done = TypeVar("Done")
 
 RECORDS_AT_ONCE = 4096
 ROWS_SHOWN = 12
@@ -51,10 +55,14 @@ class Result(Sequence[Record]):
             return self._records(self._rows(position, position + 1))[0]
         if isinstance(key, slice):
             return self.take(np.arange(*key.indices(len(self))))
-        return self.take(np.arange(len(self))[key])
+        if (positions := np.arange(len(self))[key]).ndim != 1:
+            raise IndexError("Give a position, a slice, a list of positions or a mask.")
+        return self.take(positions)
 
     def take(self, positions: Ints) -> Self:
         """The records at some positions, none of them negative."""
+        if len(positions) and not 0 <= positions.min() <= positions.max() < len(self):
+            raise IndexError(f"A position lies outside the {len(self):,} {self.kind}.")
         part = self._subset()
         part._chosen = positions if self._chosen is None else self._chosen[positions]
         part._length = len(positions)
@@ -77,32 +85,42 @@ class Result(Sequence[Record]):
 
         return as_html(self.sheet(), ROWS_SHOWN)
 
-    def to_polars(self, **extras: bool) -> "pl.DataFrame":
+    def to_polars(self, **options: Any) -> "pl.DataFrame":
         """One row a record, with sets as lists of names."""
-        return self.sheet(**extras).frame()
+        with self._sheet_within(options) as sheet:
+            return sheet.frame()
 
-    def to_pandas(self, **extras: bool) -> "pd.DataFrame":
+    def to_pandas(self, **options: Any) -> "pd.DataFrame":
         """One row a record, with sets as plain lists of names."""
         from fcakit.names import NameSets
 
-        columns = self.sheet(**extras).columns(0, len(self))
         pandas = optional("pandas", "pandas")
-        frame: pd.DataFrame = pandas.DataFrame(
-            {
-                name: pandas.Series(column.lists(), dtype=object)
-                if isinstance(column, NameSets)
-                else column
-                for name, column in columns.items()
-            }
-        )
+
+        def cells(column: Any) -> Any:
+            is_sets = isinstance(column, NameSets)
+            return pandas.Series(column.lists(), dtype=object) if is_sets else column
+
+        with self._sheet_within(options) as sheet:
+            parts = [
+                pandas.DataFrame({name: cells(column) for name, column in columns.items()})
+                for columns in sheet.batches()
+            ]
+        frame: pd.DataFrame = pandas.concat(parts, ignore_index=True)
         frame.attrs["complete"] = self.complete
         return frame
 
-    def save(self, path: Location, format: str | None = None, **extras: bool) -> None:
+    def save(self, path: Location, format: str | None = None, **options: Any) -> None:
         """Write CSV, JSON, Parquet, Excel or a table as text; by default, as the name ends."""
         from fcakit.saving import save
 
-        save(self.sheet(**extras), path, format)
+        with self._sheet_within(options) as sheet:
+            save(sheet, path, format)
+
+    @contextlib.contextmanager
+    def _sheet_within(self, options: dict[str, Any]) -> Iterator["Sheet"]:
+        limits = {name: options.pop(name) for name in Limits.__annotations__ if name in options}
+        with watching(limits):
+            yield self.sheet(**options)
 
     def sheet(self, **extras: bool) -> "Sheet":
         """The result as plain columns, from which every kind of output is made."""
@@ -113,6 +131,7 @@ class Result(Sequence[Record]):
             self.kind,
             len(self),
             lambda start, stop: self._columns(self._rows(start, stop), **extras),
+            lambda start, stop: self._names_in(self._rows(start, stop), **extras),
             header,
         )
 
@@ -120,6 +139,17 @@ class Result(Sequence[Record]):
         marked = copy.copy(self)
         marked.complete, marked.notes = False, (*self.notes, reason)
         return marked
+
+    def _within(self, limits: Limits, work: Callable[[Watch], Done]) -> Done:
+        """If a limit stops the work, the error carries this result as it is."""
+        with salvaging(lambda error: self.marked_incomplete(str(error))):
+            return within(limits, work)
+
+    def _flagged_as(self, source: "Result[Any]") -> Self:
+        """What is made from an incomplete result is incomplete too."""
+        self.complete &= source.complete
+        self.notes = tuple(dict.fromkeys(source.notes + self.notes))
+        return self
 
     def _rows(self, start: int = 0, stop: int | None = None) -> Ints:
         stop = len(self) if stop is None else stop
@@ -133,6 +163,9 @@ class Result(Sequence[Record]):
 
     @abstractmethod
     def _columns(self, rows: Ints) -> "Columns": ...
+
+    @abstractmethod
+    def _names_in(self, rows: Ints) -> Ints: ...
 
     @abstractmethod
     def _records(self, rows: Ints) -> list[Record]: ...

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import IO
 
 from fcakit.errors import InputError
-from fcakit.files import Location, replacing
+from fcakit.files import Location, writing
 from fcakit.formats import results
 from fcakit.sheet import Sheet
 from fcakit.views.tables import plain_lines
@@ -38,5 +38,5 @@ def format_for(path: Location, format: str | None) -> str:
 
 def save(sheet: Sheet, path: Location, format: str | None = None) -> None:
     write = WRITERS[format_for(path, format)]
-    with replacing(path) as stream:
+    with writing(path) as stream:
         write(sheet, stream)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from fcakit.arrays import Bools, Ints
+from fcakit.watch import current
 
 Entries = TypeVar("Entries", bound=Sequence[Any])
 
@@ -49,6 +50,7 @@ class SetList:
     @classmethod
     def from_pairs(cls, owners: Ints, members: Ints, length: int, universe: int) -> "SetList":
         """Sets with rising members, from (set, member) pairs in any order and with any repeats."""
+        current().reserve(28 * len(members))
         base = max(universe, 1)
         cells = owners.astype(np.int64) * base + members
         cells.sort()
@@ -86,10 +88,13 @@ class SetList:
         """For each entry of `members`, the set that it belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
+    def sizes_at(self, positions: Ints) -> Ints:
+        return self.offsets[1:][positions] - self.offsets[positions]
+
     def take(self, positions: Ints) -> "SetList":
-        starts = self.offsets[positions]
-        sizes = self.offsets[1:][positions] - starts
+        starts, sizes = self.offsets[positions], self.sizes_at(positions)
         offsets = offsets_of(sizes)
+        current().reserve(20 * int(offsets[-1]))
         entries = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
         return SetList(offsets, self.members[entries], self.universe)
 

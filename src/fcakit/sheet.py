@@ -1,6 +1,8 @@
 """A result as plain columns, ready to be shown or written."""
 
+import contextlib
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -8,29 +10,56 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fcakit.arrays import Ints
+from fcakit.errors import LimitError
+from fcakit.forks import require_polars
 from fcakit.names import NameSets
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, current, overlooked
 
 Columns: TypeAlias = dict[str, NDArray[Any] | NameSets]
 
 BATCH = 1 << 16
+NAMES_EACH = 8  # rows that hold more go in smaller batches
 SEPARATOR = ", "
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     kind: str  # the plural noun for its rows
     length: int
     columns: Callable[[int, int], Columns]  # of a range of rows
+    names_in: Callable[[int, int], Ints]  # how many each row of a range holds
     header: dict[str, Any]  # "complete", "notes", and what else a saved result keeps
+    ends_at_limit: bool = False  # for what is marked incomplete already
+    written: int = 0
 
-    def batches(self) -> Iterator[Columns]:
+    def batches(self, rows: int | None = None) -> Iterator[Columns]:
         """At least one, so that an empty result has its columns."""
-        for start in range(0, max(self.length, 1), BATCH):
-            yield self.columns(start, min(start + BATCH, self.length))
+        self.written, watch = 0, current()
+        most = rows or (BATCH // 8 if self.ends_at_limit else BATCH)
+        with self.unstopped():
+            first = self._next(most)
+        yield first
+        with contextlib.suppress(*[LimitError] * self.ends_at_limit):
+            while self.written < self.length:
+                watch.advance(f"Writing {self.kind}", lambda: self.written / self.length)
+                yield self._next(most)
+
+    def unstopped(self) -> AbstractContextManager[Watch]:
+        """For the steps without which a sheet that ends at the limit would be no file at all."""
+        return overlooked() if self.ends_at_limit else contextlib.nullcontext(current())
 
     def frame(self) -> pl.DataFrame:
         return pl.concat(map(list_frame, self.batches()))
+
+    def _next(self, rows: int) -> Columns:
+        start, stop = self.written, min(self.written + rows, self.length)
+        fitting = np.searchsorted(np.cumsum(self.names_in(start, stop)), NAMES_EACH * rows)
+        stop = min(start + int(fitting) + 1, stop)
+        columns = self.columns(start, stop)
+        self.written = stop
+        return columns
 
 
 def list_frame(columns: Columns) -> pl.DataFrame:
@@ -58,6 +87,8 @@ def joined_sets(sets: SetList, texts: pl.Series, separator: str) -> pl.Series:
 
 
 def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.DataFrame:
+    require_polars()
+
     def series(column: NDArray[Any] | NameSets) -> pl.Series:
         if isinstance(column, NameSets):
             return convert(column)

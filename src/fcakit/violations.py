@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fcakit.algorithms.extents import holders_of
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.context import Context
 from fcakit.crosstable import CrossTable
@@ -15,6 +14,7 @@ from fcakit.implications import Implications
 from fcakit.names import NEVER_TOGETHER, NameSets, some, unknown
 from fcakit.results import Result, values
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 if TYPE_CHECKING:
     from fcakit.sheet import Columns
@@ -49,10 +49,13 @@ class Violations(Result[Violation]):
         return {
             "premise": NameSets(premises.sorted(), names),
             "conclusion": NameSets(conclusions.sorted(), names, NEVER_TOGETHER),
-            "count": self._breakers.sizes[rows],
+            "count": self._breakers.sizes_at(rows),
             "objects": NameSets(self._breakers.take(rows), self._objects),
             "missing": NameSets(self._excused.take(rows), self._objects),
         }
+
+    def _names_in(self, rows: Ints) -> Ints:
+        return self._breakers.sizes_at(rows)
 
     def _records(self, rows: Ints) -> list[Violation]:
         return [Violation(*row) for row in values(self._columns(rows))]

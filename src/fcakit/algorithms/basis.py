@@ -1,27 +1,33 @@
-"""The canonical basis by the Close-by-One walk: the default method."""
+"""The canonical basis by the Close-by-One walk: the default method.
+
+Slices are settled one after another. Call a set *reached* if it has no attribute before the
+current slice's first branch. After each slice, the settled implications are exactly those of the
+basis whose premise is reached; docs/algorithms.md has the proof.
+"""
 
 import dataclasses
+import functools
 
 import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.execution import Execution, Venue
-from fcakit.algorithms.implications import Basis
-from fcakit.algorithms.index import Found
+from fcakit.algorithms.implications import Basis, affordable
+from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import Plan, Slice, prepare, ranking
 from fcakit.algorithms.search import Search
 from fcakit.algorithms.tasks import Frontier
 from fcakit.algorithms.walker import Job, Walker
-from fcakit.algorithms.watch import Watch, salvaging
 from fcakit.arrays import Ints
 from fcakit.setlist import SetList, places_of
+from fcakit.watch import Watch, salvaging
 
 
 def canonical_basis(
     rows: SetList, min_count: int, max_premise: int, watch: Watch, venue: Venue
 ) -> Basis:
     """If a limit stops the run, the error carries the implications known to be in the basis."""
-    return _basis(rows, prepare(rows, min_count), max_premise, watch, venue)
+    return _basis(rows, venue.plan(rows, min_count), max_premise, watch, venue)
 
 
 def basis_within(rows: SetList, inside: Ints, watch: Watch) -> Basis:
@@ -54,36 +60,38 @@ def basis_within(rows: SetList, inside: Ints, watch: Watch) -> Basis:
 def _basis(rows: SetList, plan: Plan, max_premise: int, watch: Watch, venue: Venue) -> Basis:
     job, width = Job(plan, "basis", max_premise), len(plan.attributes)
     tasks, execution = job.tasks(), Execution(rows, job, watch, venue)
-    search = execution.begin(Search(Frontier(tasks[:1])))
+    search = execution.begin(Search(Frontier(tasks[:1])), functools.partial(_mended, plan))
 
-    def finished(latest: Basis) -> Basis:
-        whole = Basis.join(
-            [Basis.of_top(plan.top, len(rows), width), search.settled, latest], width
-        )
+    def finished(*parts: Basis) -> Basis:
+        whole = Basis.join([Basis.of_top(plan.top, len(rows), width), *parts], width)
         return whole._replace(saturations=search.saturations).arranged(
             plan.attributes, rows.universe, max_premise
         )
 
-    known = _known_in_slice(plan, search.slice, search.settled)
-    with salvaging(lambda: finished(_certain(plan, search, len(known.counts)))):
+    def certain(_: object) -> Basis:
+        most, settled = affordable(watch), search.settled
+        earlier = settled.take(np.arange(min(most, len(settled.counts))))
+        return finished(earlier, _certain(plan, search, known, most - len(earlier.counts)))
+
+    known = len(_known_in_slice(plan, search.slice, search.settled).counts)
+    with salvaging(certain):
         while True:
             is_last = search.slice + 1 == len(tasks)
-            latest = _settle(
-                plan, search, execution.run(search, is_last=is_last), len(known.counts)
-            )
+            latest = _settle(plan, search, execution.run(search, is_last=is_last), known)
             if is_last:
-                return finished(latest)
+                return watch.aside(functools.partial(finished, search.settled, latest))
             number, settled = search.slice + 1, Basis.join([search.settled, latest], width)
-            known = _known_in_slice(plan, number, settled)
+            inherited = _known_in_slice(plan, number, settled)
             search = Search(
                 Frontier([tasks[number]]),
                 number,
                 search.concepts,
                 search.saturations,
-                found=[known],
+                found=[inherited],
                 suspects=[np.zeros(0, np.int64)],
                 settled=settled,
             )
+            known = len(inherited.counts)
 
 
 def _known_in_slice(plan: Plan, number: int, settled: Basis) -> Found:
@@ -103,14 +111,44 @@ def _settle(plan: Plan, search: Search, walker: Walker, known: int) -> Basis:
         marks + walker.learned[id(batch)]
         for batch, marks in zip(search.found, search.suspects, strict=True)
     ]
-    found = store.minimised(np.concatenate([np.zeros(0, np.int64), *suspects]), known)
-    return Basis.unpacked(found, plan.slices[search.slice].ranks, len(plan.attributes))
+    ranks, first, _ = plan.slices[search.slice]
+    found = store.minimised(np.concatenate([np.zeros(0, np.int64), *suspects]), known, first)
+    return Basis.unpacked(found, ranks, len(plan.attributes))
 
 
-def _certain(plan: Plan, search: Search, known: int) -> Basis:
-    batches = [
-        batch.take(np.delete(np.arange(len(batch.counts)), marks))
-        for batch, marks in zip(search.found, search.suspects, strict=True)
-    ]
+def _certain(plan: Plan, search: Search, known: int, most: int) -> Basis:
+    batches, room = [], known + most
+    for batch, marks in zip(search.found, search.suspects, strict=True):
+        batches.append(batch.take(np.delete(np.arange(len(batch.counts)), marks)[:room]))
+        room -= len(batches[-1].counts)
     found = Found.join(batches, plan.words(search.slice)).take(slice(known, None))
     return Basis.unpacked(found, plan.slices[search.slice].ranks, len(plan.attributes))
+
+
+def _mended(plan: Plan, search: Search) -> Search:
+    """A checkpoint of version 1, whose settled premises may have outgrown their slices.
+
+    They are valid and complete all the same, and later slices relied on them. So each is a
+    suspect again, in every slice until the one where its premise stops growing.
+    """
+    if not search.slice:
+        return search
+    width, (walked,), (marks,) = len(plan.attributes), search.found, search.suspects
+    waiting, settled = search.settled, Basis.join([], len(plan.attributes))
+    stale = len(_known_in_slice(plan, search.slice, waiting).counts)
+    for number, (ranks, first, _) in enumerate(plan.slices[: search.slice + 1]):
+        is_due = waiting.premises.members[waiting.premises.offsets[:-1]] >= ranks[first]
+        due, waiting = (waiting.take(np.flatnonzero(mask)) for mask in (is_due, ~is_due))
+        known, doubtful = (_known_in_slice(plan, number, each) for each in (settled, due))
+        if number == search.slice:
+            break
+        store = Store(plan.words(number))
+        store.extend(Found.join([known, doubtful], store.words))
+        kept = store.minimised(np.arange(len(known.counts), len(store)), len(known.counts))
+        latest = Basis.unpacked(kept, ranks, width)
+        stays = latest.premises.members[latest.premises.offsets[:-1]] >= ranks[first]
+        settled = Basis.join([settled, latest.take(np.flatnonzero(stays))], width)
+        waiting = Basis.join([waiting, latest.take(np.flatnonzero(~stays))], width)
+    search.settled, search.found = settled, [known, doubtful, walked.take(slice(stale, None))]
+    search.suspects = [marks[:0], np.arange(len(doubtful.counts)), marks - stale]
+    return search

@@ -5,9 +5,9 @@ import numpy as np
 from fcakit.algorithms import packing
 from fcakit.algorithms.extents import counts_of
 from fcakit.algorithms.generators import frequent_transversals
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 
 def minimal_premises(
@@ -26,7 +26,9 @@ def minimal_premises(
         against, supporting = (
             packing.transpose(part.restricted(candidates)) for part in (others, holders)
         )
-        found = frequent_transversals(against, supporting, min_count, max_size, watch).sorted()
+        found = frequent_transversals(against, supporting, min_count, max_size, watch)
+    watch.reserve(48 * (len(found.members) + len(found)))
+    found = found.sorted()
     order = packing.lectic_order(found.offsets, found.members)[::-1]
     premises = found.take(order).renamed(candidates, rows.universe)
     counts = counts_of(holders, premises, watch)

@@ -1,10 +1,12 @@
 """A search on disk: a NumPy `.npz` archive of plain arrays, whose checksums show any damage."""
 
+import contextlib
 import hashlib
 import json
 import time
 import warnings
 import zipfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +14,16 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.index import Found
+from fcakit.algorithms.plan import Plan
 from fcakit.algorithms.search import Search
 from fcakit.algorithms.tasks import Frontier, Task
 from fcakit.algorithms.walker import Job
 from fcakit.arrays import Ints
-from fcakit.errors import InputError
+from fcakit.errors import FcaError, InputError
 from fcakit.files import Location, replacing
 from fcakit.setlist import SetList, offsets_of
 
-VERSION = 1
+VERSION = 2
 
 
 class Checkpoint:
@@ -29,33 +32,21 @@ class Checkpoint:
         self._every = every
         self._job = job
         self._saved = time.monotonic()
-        layout = [job.plan.attributes, *(part.ranks for part in job.plan.slices)]
         self._identity = {
             "data": _digest([rows.offsets, rows.members, np.array([rows.universe])]),
             "options": [job.goal, job.plan.min_count, job.max_premise],
-            "layout": _digest(layout),
+            "layout": _layout(job.plan),
         }
 
-    def open(self, fresh: Search) -> Search:
+    def open(self, fresh: Search, upgrade: Callable[[Search], Search]) -> Search:
         """The saved search; without one, the fresh search, saved at once to prove the path."""
         if not self._path.exists():
             self._write(fresh)
             return fresh
-        try:
-            with self._path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
-                if archive.testzip() is not None:
-                    raise zipfile.BadZipFile
-                arrays = {
-                    name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                    for name in archive.namelist()
-                }
-            header = json.loads(arrays["header"].tobytes())
+        with _opened(self._path) as (header, arrays):
             self._check(header)
-            return self._search(header, arrays)
-        except InputError:
-            raise
-        except Exception as error:  # damage can surface as nearly any error of zipfile or NumPy
-            raise self._refusal("is damaged or is not a checkpoint") from error
+            search = self._search(header, arrays)
+        return upgrade(search) if header["version"] == 1 else search
 
     def save_if_due(self, search: Search) -> None:
         if time.monotonic() - self._saved >= self._every:
@@ -98,10 +89,10 @@ class Checkpoint:
 
     def _check(self, header: dict[str, Any]) -> None:
         if header["version"] > VERSION:
-            raise self._refusal("was written by a newer fcakit")
+            raise _refusal(self._path, "was written by a newer fcakit")
         for key, value in self._identity.items():
             if header[key] != value:
-                raise self._refusal(f"belongs to a run with other {key}")
+                raise _refusal(self._path, f"belongs to a run with other {key}")
 
     def _search(self, header: dict[str, Any], arrays: dict[str, Any]) -> Search:
         tasks = [Task(number, tuple(map(tuple, ranges))) for number, ranges in header["tasks"]]
@@ -119,10 +110,38 @@ class Checkpoint:
         )
         return search
 
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(
-            f"{self._path} {reason}. Name another checkpoint, or delete it to start again."
-        )
+
+def fits(path: Location, plan: Plan) -> bool:
+    """Whether a checkpoint, if there is one, has its tasks in the slices of a plan."""
+    if not Path(path).exists():
+        return True
+    with _opened(Path(path)) as (header, _):
+        return bool(header["layout"] == _layout(plan))
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    try:
+        with path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
+            if archive.testzip() is not None:
+                raise zipfile.BadZipFile
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+            }
+        yield json.loads(arrays["header"].tobytes()), arrays
+    except (FcaError, MemoryError):
+        raise
+    except Exception as error:  # damage can surface as nearly any error of zipfile or NumPy
+        raise _refusal(path, "is damaged or is not a checkpoint") from error
+
+
+def _refusal(path: Path, reason: str) -> InputError:
+    return InputError(f"{path} {reason}. Name another checkpoint, or delete it to start again.")
+
+
+def _layout(plan: Plan) -> str:
+    return _digest([plan.attributes, *(part.ranks for part in plan.slices)])
 
 
 def _digest(arrays: list[Ints]) -> str:

@@ -8,10 +8,12 @@ from typing import Any
 from fcakit.algorithms.index import Found
 from fcakit.algorithms.tasks import Task
 from fcakit.algorithms.walker import Job, Outcome, Walker
-from fcakit.algorithms.watch import Watch
 from fcakit.errors import ClusterError, InputError, LimitError, optional
+from fcakit.watch import current
 
-WAIT_SECONDS = 60
+WAIT_SECONDS = 60  # for the first worker
+LOST_SECONDS = 15  # for one to come back, when all are gone
+POLL_SECONDS = 0.5
 TURNS = 8  # a remote task is this many local turns long, to outweigh the round trip
 
 
@@ -27,7 +29,9 @@ class RemoteWorker:
         call = _Call(task, TURNS * budget, joined)
         key = f"fcakit-{uuid.uuid4().hex}"
         try:
-            outcome: Outcome = self._client.submit(call, self._job, key=key, retries=2).result()
+            outcome: Outcome = self._awaited(
+                self._client.submit(call, self._job, key=key, retries=2)
+            )
         except LimitError:
             raise
         except Exception as error:  # Dask has no one base for the ways in which a cluster fails
@@ -38,18 +42,35 @@ class RemoteWorker:
     def hurry(self) -> None:
         """A remote task cannot be called back; it ends with its budget."""
 
+    def _awaited(self, future: Any) -> Any:
+        """The scheduler would keep a task for ever, waiting for a worker."""
+        while True:
+            try:
+                return future.result(POLL_SECONDS)
+            except TimeoutError:
+                if future.done():
+                    return future.result()
+            current().check()
+            _threads(self._client, LOST_SECONDS)
 
-def remote_workers(client: Any, job: Job, watch: Watch) -> list[RemoteWorker]:
+
+def remote_workers(client: Any, job: Job) -> list[RemoteWorker]:
     """Two for each of the cluster's threads, so that none idles while a result travels."""
     if not isinstance(client, optional("distributed", "dask").Client) or client.status != "running":
         raise InputError(f"executor must be an open distributed.Client, not {client!r}.")
-    while not (threads := sum(client.nthreads().values())):
-        watch.check()
-        if watch.elapsed > WAIT_SECONDS:
-            raise ClusterError(f"No worker joined the Dask cluster in {WAIT_SECONDS} s.")
-        time.sleep(0.1)
+    threads = _threads(client, WAIT_SECONDS)
     shared_job = client.submit(_Constant(job), key=f"fcakit-job-{uuid.uuid4().hex}")
     return [RemoteWorker(client, shared_job) for _ in range(2 * threads)]
+
+
+def _threads(client: Any, patience: float) -> int:
+    started = time.monotonic()
+    while not (threads := sum(client.nthreads().values())):
+        current().check()
+        if time.monotonic() - started > patience:
+            raise ClusterError(f"The Dask cluster has had no worker for {patience:g} s.")
+        time.sleep(0.1)
+    return int(threads)
 
 
 class _Constant:
@@ -69,4 +90,4 @@ class _Call:
         self._arguments = task, budget, news
 
     def __call__(self, job: Job) -> Outcome:
-        return Walker(job, Watch()).run(*self._arguments)
+        return Walker(job, current()).run(*self._arguments)

@@ -1,5 +1,6 @@
 """Counting and listing concepts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,15 +12,15 @@ from fcakit.algorithms.plan import Plan, prepare, ranking
 from fcakit.algorithms.search import Search
 from fcakit.algorithms.tasks import Frontier, Task
 from fcakit.algorithms.walker import LONGEST_TURN, Job, Listed, Outcome, Walker
-from fcakit.algorithms.watch import Watch, salvaging
 from fcakit.arrays import Ints
 from fcakit.errors import MemoryLimitError
 from fcakit.kernels import tree
 from fcakit.kernels.tree import NO_NODE
 from fcakit.setlist import SetList, offsets_of, places_of
+from fcakit.watch import Watch, current, salvaging
 
 MAX_CONCEPTS = 2**31 - 2
-BYTES_EACH = 48  # to join and sort a listed concept
+BYTES_EACH, A_SECOND = 56, 10_000_000  # to join and sort a listed concept
 STREAM_TURN = LONGEST_TURN // 40
 
 
@@ -56,6 +57,7 @@ class ConceptTree:
 
     def _beyond(self, lowers: Ints, uppers: Ints, sizes: Ints) -> SetList:
         offsets = offsets_of(sizes)
+        current().reserve(4 * int(offsets[-1]))
         members = np.empty(offsets[-1], np.int32)
         words = np.zeros(self.added.universe // 64 + 1, np.int64)
         tree.differences(
@@ -73,10 +75,11 @@ def standard_order(rows: SetList, intents: SetList, counts: Ints) -> Ints:
 
 def count_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> int:
     """If a limit stops the run, the error carries the number met so far."""
-    job = Job(prepare(rows, max(min_count, 1)), "count")
-    execution = Execution(rows, job, watch, venue)
-    search = execution.begin(Search(Frontier(job.tasks())))
-    with salvaging(lambda: extremes(rows, min_count) + search.concepts):
+    search = Search(Frontier([]))
+    with salvaging(lambda _: extremes(rows, min_count) + search.concepts):
+        job = Job(venue.plan(rows, max(min_count, 1)), "count")
+        execution = Execution(rows, job, watch, venue)
+        search = execution.begin(Search(Frontier(job.tasks())))
         execution.run(search)
     return extremes(rows, min_count) + search.concepts
 
@@ -98,30 +101,34 @@ def has_few_concepts(rows: SetList, most: int, watch: Watch, min_count: int = 0)
 
 def list_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> ConceptTree:
     """If a limit stops the run, the error carries the first concepts of the walk."""
-    job = Job(prepare(rows, max(min_count, 1)), "concepts")
+    job = Job(venue.plan(rows, max(min_count, 1)), "concepts")
     search = Search(Frontier(job.tasks()))
 
-    def gathered() -> ConceptTree:
-        gap = min((task.position for task in search.frontier.unfinished), default=None)
+    def in_order() -> list[Listed]:
+        """Up to the first task that is not finished."""
+        gap = min((task.position for task in search.frontier.unfinished), default=(math.inf,))
         pieces = sorted(search.listed, key=lambda piece: piece[0].position)
-        chunks = [listed for task, listed in pieces if gap is None or task.position < gap]
-        if gap is not None:  # what is joined must fit in the memory that the rest leaves free
-            chunks = _affordable(chunks, search, watch)
-        return _tree(
-            rows,
-            job.plan,
-            _top(rows, job.plan) + chunks,
-            gap is None and _has_empty_bottom(rows, min_count),
-        )
+        return _top(rows, job.plan) + [listed for task, listed in pieces if task.position < gap]
 
-    with salvaging(gathered):
+    def affordable(_: object) -> ConceptTree:
+        chunks, room = [], watch.affords(BYTES_EACH, A_SECOND)
+        for depths, counts, added in in_order():
+            chunks.append(Listed(depths[:room], counts[:room], added.part(0, room)))
+            room -= len(chunks[-1].counts)
+        search.listed.clear()
+        return _tree(rows, job.plan, chunks, with_bottom=False)
+
+    with salvaging(affordable):
         Execution(rows, job, watch, venue).run(search)
-    if search.concepts > MAX_CONCEPTS:
-        raise MemoryLimitError(
-            f"More than {MAX_CONCEPTS:,} concepts cannot be listed. Set min_support."
+        if search.concepts > MAX_CONCEPTS:
+            raise MemoryLimitError(
+                f"More than {MAX_CONCEPTS:,} concepts cannot be listed. Set min_support."
+            )
+        watch.reserve(BYTES_EACH * search.concepts)
+        chunks = in_order()
+        return watch.aside(
+            lambda: _tree(rows, job.plan, chunks, _has_empty_bottom(rows, min_count))
         )
-    watch.reserve(BYTES_EACH * search.concepts)
-    return gathered()
 
 
 def stream_concepts(
@@ -153,12 +160,6 @@ def _alone(job: Job, turn: int, watch: Watch) -> Iterator[Outcome]:
             outcome = walker.run(left, turn)
             left = outcome.leftover
             yield outcome
-
-
-def _affordable(chunks: list[Listed], search: Search, watch: Watch) -> list[Listed]:
-    search.listed.clear()
-    totals = np.cumsum([BYTES_EACH * len(chunk.counts) for chunk in chunks])
-    return chunks[: np.searchsorted(totals, watch.headroom())]
 
 
 def _has_top(rows: SetList, min_count: int) -> bool:

@@ -9,13 +9,15 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.kernels import steps, tree
 from fcakit.kernels.covers import confident, count_covers, file_covers
 from fcakit.setlist import offsets_of
+from fcakit.watch import Watch, current
 
 STEP_ROOM = 1 << 20
+OUTSIDE_EACH = 4  # the first room for steps into a branch, for each of its nodes
+LEAST_TASK = 2048  # nodes
 TASKS_EACH = 6  # for each thread
 
 
@@ -28,6 +30,7 @@ class Order(NamedTuple):
 
 
 def lattice_order(concepts: ConceptTree, watch: Watch) -> Order:
+    watch.reserve(48 * len(concepts))
     nodes = packing.falling_order(concepts.counts).astype(np.int32)
     positions = np.empty(len(nodes), np.int32)
     positions[nodes] = np.arange(len(nodes), dtype=np.int32)
@@ -55,6 +58,7 @@ def confident_covers(
     concepts: ConceptTree, order: Order, min_confidence: float
 ) -> tuple[Ints, Ints]:
     """The upper and lower nodes of the covers that keep at least a share of the objects."""
+    current().reserve(8 * len(order.covers))
     uppers, lowers = np.empty((2, len(order.covers) + 1), np.int32)
     counts = concepts.counts.take(order.nodes)
     kept = confident(order.covers, order.nodes, counts, min_confidence, uppers, lowers)
@@ -63,6 +67,7 @@ def confident_covers(
 
 def spanning_tree(concepts: ConceptTree, order: Order) -> Ints:
     """For each position but the top, the node of its lectically greatest proper sub-intent."""
+    current().reserve(12 * len(order.covers) + 20 * len(concepts))
     rivals, left = order.nodes.take(order.covers[:, 0]), np.diff(order.offsets)
     words, place = np.empty(len(concepts), np.int64), 0
     while left.max(initial=0) > 1:
@@ -106,7 +111,9 @@ class _StepFinder:
 
     def tasks(self) -> list[slice]:
         """Runs of top branches, in the order of the walk."""
-        share = min(len(self._tree.depths) // (TASKS_EACH * self._watch.threads), 1 << 17) + 2048
+        share = (
+            min(len(self._tree.depths) // (TASKS_EACH * self._watch.threads), 1 << 17) + LEAST_TASK
+        )
         cuts = np.flatnonzero(np.diff(self._starts // share, prepend=-1, append=-1)).tolist()
         return [slice(*pair) for pair in itertools.pairwise(cuts)]
 
@@ -142,7 +149,7 @@ class _StepFinder:
             width=width,
             images=np.empty(depths, np.int32),
             path=packing.unset_sets(depths, words),
-            outside=packing.unset_sets(4 * size, words),
+            outside=packing.unset_sets(OUTSIDE_EACH * size, words),
             latest_cover=np.empty(size, np.int32),
-            earlier_cover=np.empty(4 * size, np.int32),
+            earlier_cover=np.empty(OUTSIDE_EACH * size, np.int32),
         )

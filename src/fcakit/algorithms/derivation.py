@@ -4,8 +4,8 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.plan import Plan
-from fcakit.algorithms.watch import Watch
 from fcakit.kernels.derivation import Trail, start_trail
+from fcakit.watch import Watch
 
 
 def new_trail(plan: Plan, watch: Watch) -> Trail:

@@ -8,9 +8,9 @@ import numpy as np
 from fcakit.algorithms.plan import Plan
 from fcakit.algorithms.tasks import Task
 from fcakit.algorithms.walker import LONGEST_TURN, Job, Walker
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Floats
 from fcakit.kernels.walk import Sampler
+from fcakit.watch import Watch
 
 LEAST_SAMPLES = 6
 DICE = 20_011

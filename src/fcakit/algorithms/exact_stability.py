@@ -10,9 +10,9 @@ from fractions import Fraction
 import numpy as np
 
 from fcakit.algorithms.generators import minimal_generators
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 Family = frozenset[int]
 

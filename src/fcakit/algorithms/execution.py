@@ -1,18 +1,20 @@
 """Where a walk runs and how it is followed: the part that counting, listing and the basis share."""
 
+import copy
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from fcakit.algorithms import estimation
-from fcakit.algorithms.checkpoint import Checkpoint
+from fcakit.algorithms.checkpoint import Checkpoint, fits
 from fcakit.algorithms.cluster import remote_workers
-from fcakit.algorithms.plan import prepare
+from fcakit.algorithms.plan import Plan, prepare
 from fcakit.algorithms.search import Crew, Search, Worker
 from fcakit.algorithms.walker import LONGEST_TURN, Job, Walker
-from fcakit.algorithms.watch import Watch
 from fcakit.files import Location
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, current
 
 ESTIMATE_SECONDS = 0.25
 
@@ -25,19 +27,26 @@ class Venue:
     checkpoint: Location | None = None
     checkpoint_every: float = 60.0
 
+    def plan(self, rows: SetList, min_count: int) -> Plan:
+        """A run that began under version 1 of checkpoints goes on in the slices it had."""
+        plan = current().aside(lambda: prepare(rows, min_count))
+        if self.checkpoint is None or fits(self.checkpoint, plan):
+            return plan
+        return prepare(rows, min_count, cuts_dense=True)
+
 
 class Execution:
     def __init__(self, rows: SetList, job: Job, watch: Watch, venue: Venue) -> None:
         self._rows, self._job, self._watch = rows, job, watch
         self._remote = None
         if venue.executor is not None:
-            self._remote = remote_workers(venue.executor, job, watch)
+            self._remote = remote_workers(venue.executor, job)
         self._checkpoint = None
         if venue.checkpoint is not None:
             self._checkpoint = Checkpoint(venue.checkpoint, venue.checkpoint_every, rows, job)
 
-    def begin(self, fresh: Search) -> Search:
-        return fresh if self._checkpoint is None else self._checkpoint.open(fresh)
+    def begin(self, fresh: Search, upgrade: Callable[[Search], Search] = copy.copy) -> Search:
+        return fresh if self._checkpoint is None else self._checkpoint.open(fresh, upgrade)
 
     def run(self, search: Search, *, is_last: bool = True) -> Walker:
         """Finish a search. Returns a local walker, which may know some of what was found."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints, Sets
 from fcakit.kernels import extents
 from fcakit.setlist import SetList, places_of
+from fcakit.watch import Watch
 
 OBJECTS = 1 << 14  # whose columns are held as bits at one time
 SETS = 1 << 9
@@ -32,7 +32,7 @@ def holders_of(
         found = packing.unpack(bits, np.arange(start, start + OBJECTS, dtype=np.int32), len(rows))
         owners.append(found.owners + first)
         members.append(found.members)
-    watch.reserve(32 * sum(map(len, members)))
+    watch.reserve(40 * sum(map(len, members)))
     return SetList.from_pairs(np.concatenate(owners), np.concatenate(members), len(sets), len(rows))
 
 

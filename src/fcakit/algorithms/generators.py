@@ -7,11 +7,11 @@ import numpy as np
 from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree
 from fcakit.algorithms.covers import Order
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.kernels import transversals
 from fcakit.kernels.transversals import FOUND, IDLE, ITEM, WORK, Limits, Output, Search
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, current
 
 TURN = 20_000_000  # words read
 ROOM = 1 << 14  # transversals a turn
@@ -65,6 +65,7 @@ def shortest_generators(columns: SetList, sets: SetList, watch: Watch) -> SetLis
 
 def lattice_keys(concepts: ConceptTree, order: Order, watch: Watch) -> Batch:
     """The keys of every concept, by position."""
+    watch.reserve(12 * len(order.covers))
     uppers, universe = order.nodes.take(order.covers[:, 0]), concepts.added.universe
 
     def find(start: int) -> Batch:
@@ -139,5 +140,6 @@ def _turns(
 
 
 def _joined(batches: list[Batch], universe: int) -> Batch:
+    current().reserve(sum(24 * len(sets) + sets.members.nbytes for _, sets in batches))
     items = np.concatenate([np.zeros(0, np.int32), *(items for items, _ in batches)])
     return items, SetList.concatenate((sets for _, sets in batches), universe)

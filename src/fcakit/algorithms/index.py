@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Bools, Ints, Sets
 from fcakit.kernels import propagation
 from fcakit.kernels.propagation import (
@@ -21,7 +20,10 @@ from fcakit.kernels.propagation import (
     TOPICS,
     Index,
 )
+from fcakit.watch import current
 
+AT_ONCE = 1 << 17
+FIRST_CAPACITY = 32768  # implications of one word
 NODES_EACH = 4  # the room kept in the trie for each implication
 UNFOLDED_WORDS, FOLDED_WORDS = 4, 2  # wider sets are sparse, and lose little by folding
 
@@ -49,9 +51,8 @@ class Found(NamedTuple):
 
 
 class Store:
-    def __init__(self, words: int, watch: Watch) -> None:
+    def __init__(self, words: int) -> None:
         self.words = words
-        self._watch = watch
         root_numbers = np.zeros((1, NUMBERS), np.int32)
         root_numbers[0, OWN] = NONE
         # The blank first entries are what `recent` points to before anything has fired.
@@ -67,7 +68,7 @@ class Store:
             lengths=np.array([0, 1, 1]),
             **self._scratch(1),
         )
-        self._resize(max(32768 // min(words, 8), 64 * words))
+        self._resize(max(FIRST_CAPACITY // min(words, 8), 1))
 
     def __len__(self) -> int:
         return int(self.index.lengths[IMPLICATIONS])
@@ -80,42 +81,40 @@ class Store:
     def extend(self, found: Found) -> None:
         done = 0
         while done < len(found.counts):
+            if done:
+                current().check()
             self.make_room()
+            part = slice(done, done + AT_ONCE)
             done += propagation.remember_all(
-                self.index, found.premises[done:], found.gains[done:], found.counts[done:]
+                self.index, found.premises[part], found.gains[part], found.counts[part]
             )
 
     def make_room(self) -> None:
         capacity = len(self.index.counts)
-        spare_nodes = len(self.index.numbers) - self.index.lengths[NODES]
-        if len(self) == capacity or spare_nodes <= 2 * 64 * self.words + 1:
-            self._resize(capacity * (4 if capacity * self.words < 1 << 20 else 2))
+        while len(self) == capacity or self.index.lengths[NODES] >= NODES_EACH * capacity:
+            capacity *= 4 if capacity * self.words < 1 << 20 else 2
+            self._resize(capacity)
 
     def for_thread(self) -> Index:
         """The same implications with scratch space of their own, valid until more are added."""
         return self.index._replace(**self._scratch(len(self.index.pending)))
 
-    def close(self, sets: Sets, goal: Sets) -> None:
-        """Close each set in place, stopping early at one that holds the goal."""
-        self._watch.in_batches(
-            len(sets), lambda part: propagation.close_all(self.index, sets[part], goal)
-        )
+    def minimised(self, suspects: Ints, known: int = 0, start: int = 0) -> Found:
+        """The basis after the `known` ones, if all but the suspects belong to it.
 
-    def minimised(self, suspects: Ints, start: int = 0) -> Found:
-        """The canonical basis from a position on, if all but the suspects belong to it.
-
-        Every conclusion must be a full closure. The store is spent afterwards.
+        Every conclusion must be a full closure. Premises that turn out to hold an attribute before
+        `start` are left out. The store is spent afterwards.
         """
         saturated = packing.unset_sets(len(suspects), self.words)
-        self._watch.in_batches(
+        current().in_batches(
             len(suspects),
-            lambda part: propagation.minimise(self.index, suspects[part], saturated[part]),
+            lambda part: propagation.minimise(self.index, suspects[part], start, saturated[part]),
         )
         found = self.since(0)
         premises, gains = packing.words_of(found.premises), packing.words_of(found.gains)
         premises[suspects] = packing.words_of(saturated)
         gains[suspects] &= ~premises[suspects]
-        found = self.since(start)
+        found = self.since(known)
         kept = packing.sizes_of(found.gains) > 0
         return found if kept.all() else found.take(kept)
 
@@ -127,19 +126,18 @@ class Store:
         }
 
     def _resize(self, capacity: int) -> None:
-        self._watch.reserve(
+        current().reserve(
             capacity * 3 * (8 * self.words + NODES_EACH * self.index.summaries.itemsize)
         )
         old, used, nodes = self.index, max(len(self), 1), self.index.lengths[NODES]
+        room = NODES_EACH * capacity + 2 * 64 * self.words + 1  # with the widest block of siblings
         self.index = old._replace(
             premises=_enlarged(old.premises, used, capacity),
             gains=_enlarged(old.gains, used, capacity),
             counts=_enlarged(old.counts, used, capacity),
-            summaries=_enlarged(
-                old.summaries, SUMMARIES * nodes, SUMMARIES * NODES_EACH * capacity
-            ),
+            summaries=_enlarged(old.summaries, SUMMARIES * nodes, SUMMARIES * room),
             keys=_enlarged(old.keys, old.lengths[KEY_SETS], capacity + 2),
-            numbers=_enlarged(old.numbers, nodes, NODES_EACH * capacity),
+            numbers=_enlarged(old.numbers, nodes, room),
             pending=np.empty(capacity + 1, np.int32),
         )
 

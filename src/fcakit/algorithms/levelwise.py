@@ -18,13 +18,13 @@ from fcakit.algorithms.derivation import new_trail
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import prepare
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints, Sets
 from fcakit.kernels import levelwise
 from fcakit.kernels.derivation import Trail, greatest_subintents
 from fcakit.kernels.levelwise import Candidates
 from fcakit.kernels.walk import Bounds
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, current
 
 BATCH = 16_384  # candidates
 
@@ -54,7 +54,7 @@ class Levelwise:
         self._bounds = Bounds(min_count, max_size)
         self._watch, self._with_tree = watch, with_tree
         self._words, self._width = self._plan.words(0), len(self._plan.attributes)
-        self._store = Store(self._words, watch)
+        self._store = Store(self._words)
         self._waiting: defaultdict[int, list[Candidates]] = defaultdict(list)
         self._idle_trails: list[Trail] = []
 
@@ -70,7 +70,8 @@ class Levelwise:
         for size in range(len(plan.top) + 1, min(self._width, self._bounds.max_size) + 1):
             if not len(intents.counts) and not self._waiting:
                 break
-            members, saturations = self._settle_level(size, intents)
+            members, saturations = self._watch.aside(partial(self._settle_level, size, intents))
+            self._watch.reserve(2 * sum(column.nbytes for column in members))
             is_intent = packing.sizes_of(members.closures) == size
             intents = _take(members, is_intent)
             found = self._admit(_take(members, ~is_intent))
@@ -137,6 +138,7 @@ class Levelwise:
         return found.take(packing.sizes_of(found.gains) > 0)  # those without objects may come twice
 
     def _wait(self, candidates: Candidates) -> None:
+        self._watch.reserve(2 * sum(column.nbytes for column in candidates))
         sizes = packing.sizes_of(candidates.sets)
         ordered, start = _take(candidates, packing.rising_order(sizes)), 0
         for size, number in enumerate(np.bincount(sizes).tolist()):
@@ -184,5 +186,6 @@ def _take(candidates: Candidates, chosen: Any) -> Candidates:
 
 
 def _joined(parts: Sequence[Candidates]) -> Candidates:
+    current().reserve(sum(column.nbytes for part in parts for column in part))
     columns = list(zip(*parts, strict=True))
     return Candidates._make([*map(packing.joined, columns[:3]), *map(np.concatenate, columns[3:])])

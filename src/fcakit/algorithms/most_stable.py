@@ -8,10 +8,10 @@ import numpy as np
 from fcakit.algorithms import packing, stability
 from fcakit.algorithms.concepts import standard_order
 from fcakit.algorithms.stability import Bounds
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Floats, Ints
 from fcakit.kernels import robust
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 TURN = 50_000_000  # words read
 ROOM = 1 << 14

@@ -4,13 +4,13 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.derivation import new_trail
-from fcakit.algorithms.implications import Basis
-from fcakit.algorithms.index import Store
+from fcakit.algorithms.implications import Basis, affordable
+from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import prepare, ranking
-from fcakit.algorithms.watch import Watch, salvaging
 from fcakit.kernels import next_closure
 from fcakit.kernels.walk import Bounds
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, salvaging
 
 TURN = 20_000  # saturations
 
@@ -18,17 +18,15 @@ TURN = 20_000  # saturations
 def canonical_basis(rows: SetList, min_count: int, max_premise: int, watch: Watch) -> Basis:
     plan = prepare(rows, min_count, as_given=True)
     width, words = len(plan.attributes), plan.words(0)
-    with salvaging(lambda: Basis.join([], rows.universe)):
-        trail, store, saturations = new_trail(plan, watch), Store(words, watch), 0
+    trail, store, saturations = new_trail(plan, watch), Store(words), 0
     state = packing.pack(
         SetList.from_lists([plan.top, np.delete(np.arange(width), plan.top)], width), words
     )
 
-    def finished() -> Basis:
+    def finished(found: Found) -> Basis:
         top = Basis.of_top(plan.attributes[plan.top], len(rows), rows.universe)
-        found = Basis.unpacked(store.since(0), plan.attributes, rows.universe)
         return (
-            Basis.join([top, found], rows.universe)
+            Basis.join([top, Basis.unpacked(found, plan.attributes, rows.universe)], rows.universe)
             ._replace(saturations=saturations)
             .standardised(ranking(rows))
         )
@@ -37,11 +35,11 @@ def canonical_basis(rows: SetList, min_count: int, max_premise: int, watch: Watc
         """Of all sets of attributes, those that come before the current one in lectic order."""
         return float(np.sum(0.5 ** (packing.unpack(state, np.arange(width), width)[0] + 1.0)))
 
-    with salvaging(finished):
+    with salvaging(lambda _: finished(store.since(0).take(slice(affordable(watch))))):
         while packing.sizes_of(state)[next_closure.UNTRIED]:
             watch.advance("Searching (share of all sets)", share)
             store.make_room()
             saturations += next_closure.advance(
-                trail, store.index, Bounds(min_count, max_premise), state, TURN // words
+                trail, store.index, Bounds(min_count, max_premise), state, max(TURN // words, 1)
             )
-    return finished()
+        return watch.aside(lambda: finished(store.since(0)))

@@ -11,6 +11,7 @@ from fcakit.arrays import Ints, Sets
 from fcakit.errors import InputError
 from fcakit.kernels import setlists
 from fcakit.setlist import SetList, offsets_of
+from fcakit.watch import current
 
 WORD_COUNTS = (1, 2, 4, 8, 16, 64, 256)  # few, since each is compiled on its own
 MAX_WIDTH = 64 * WORD_COUNTS[-1]
@@ -64,6 +65,7 @@ def pack(sets: SetList, words: int, places: Ints | None = None, chosen: Ints | N
     """The chosen sets as bits, with each member at its place; -1 leaves a member out."""
     places = np.arange(sets.universe, dtype=np.int32) if places is None else places
     chosen = np.arange(len(sets)) if chosen is None else chosen
+    current().reserve(8 * words * len(chosen))
     packed = blank_sets(len(chosen), words)
     setlists.pack(sets.offsets, sets.members, chosen, places, words_of(packed))
     return packed
@@ -77,6 +79,7 @@ def bitmaps(sets: SetList) -> NDArray[np.int64]:
 def unpack(sets: Sets, names: Ints, universe: int) -> SetList:
     """Bit sets as lists, with bit i called `names[i]`."""
     offsets = offsets_of(sizes_of(sets))
+    current().reserve(4 * int(offsets[-1]))
     members = np.empty(offsets[-1], np.int32)
     setlists.unpack(words_of(sets), names.astype(np.int32, copy=False), members)
     return SetList(offsets, members, universe)

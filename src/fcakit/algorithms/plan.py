@@ -7,14 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints, Sets
 from fcakit.kernels import setlists, slicing
 from fcakit.kernels.tables import Tables
 from fcakit.setlist import SetList, places_of
+from fcakit.watch import Watch, current
 
 WIDE = 1024  # with more frequent attributes than this, the context is cut into slices
-SLICE_WIDTH = 512
+SLICE_WIDTH = LONG_ROW = 512
+SCAN_ROWS = 32
+KEY_WIDTH = 64  # rows are first sorted by one word, of their last attributes
 FULL_SORT_WIDTH = 256  # wider rows are sparse, and their last 64 attributes order them well enough
 
 
@@ -40,7 +42,11 @@ class Packed(NamedTuple):
         watch.reserve(room * 16 * words)
         columns = np.empty((room // 64 + depths + 1) * self.width, np.int64)
         tables = Tables(
-            packing.unset_sets(room, words), np.empty(room, np.int32), columns, self.width
+            packing.unset_sets(room, words),
+            np.empty(room, np.int32),
+            columns,
+            self.width,
+            SCAN_ROWS,
         )
         packing.words_of(tables.rows)[:length] = packing.words_of(self.rows)
         tables.weights[:length] = self.weights
@@ -80,9 +86,10 @@ class Plan:
             start, end = self.columns.offsets[[ranks[first], ranks[stop - 1] + 1]]
             uses = packing.frequencies(self.columns.members[start:end], len(self.rows))
             chosen = np.flatnonzero(uses > 0)
+        current().reserve(len(chosen) * 24 * words)
         packed = packing.words_of(packing.pack(self.rows, words, places[self.ranks], chosen))
         order: Ints = np.arange(len(packed))
-        if 64 < len(ranks) <= FULL_SORT_WIDTH and self.columns is None:
+        if KEY_WIDTH < len(ranks) <= FULL_SORT_WIDTH and self.columns is None:
             last_word_first = np.ascontiguousarray(packed[:, ::-1]).view(np.uint64).reshape(-1)
             order = packing.lectic_order(np.arange(len(packed) + 1) * words, last_word_first)
         rows, weights = packing.unset_sets(len(packed), words), np.zeros(len(packed), np.int32)
@@ -96,8 +103,15 @@ def ranking(rows: SetList) -> Ints:
     return np.argsort(packing.frequencies(rows.members, rows.universe), kind="stable")
 
 
-def prepare(rows: SetList, min_count: int, *, as_given: bool = False) -> Plan:
-    """With `as_given`, the attributes keep their own order and stay in one slice."""
+def prepare(
+    rows: SetList, min_count: int, *, as_given: bool = False, cuts_dense: bool = False
+) -> Plan:
+    """With `as_given`, the attributes keep their own order and stay in one slice.
+
+    With `cuts_dense`, a wide context is cut even where its rows are too long for that to pay.
+    """
+    watch = current()
+    watch.reserve(40 * len(rows))
     supports = packing.frequencies(rows.members, rows.universe)
     attributes = np.arange(rows.universe) if as_given else np.argsort(supports, kind="stable")
     attributes = attributes[supports[attributes] >= min_count]
@@ -108,28 +122,38 @@ def prepare(rows: SetList, min_count: int, *, as_given: bool = False) -> Plan:
     keys = packing.pack(rows, 1, last_places).view(np.int64)
     row_order = np.argsort(~keys.view(np.uint64))
     slices, columns = [Slice(np.arange(width), 0, width)], None
-    if width > max(WIDE, len(top)) and min_count and not as_given:
+    is_wide = width > max(WIDE, len(top)) and min_count and not as_given
+    if is_wide and (cuts_dense or width > packing.MAX_WIDTH or _is_sparse(rows, attributes)):
+        watch.reserve(24 * len(rows.members))
         rows = packing.gather(rows, row_order, ranks, width)
         rows = rows.keep(rows.members >= 0)
         ranks, columns = np.arange(width, dtype=np.int32), packing.transpose(rows)
         sparse = slicing.Sparse(
             rows.offsets, rows.members, columns.offsets, columns.members, keys[row_order]
         )
-        slices = _cut(sparse, width - len(top), min_count)
-    for each in slices:
-        packing.words_for(len(each.ranks))
+        slices = _cut(sparse, width - len(top), min_count, watch)
+    else:
+        packing.words_for(width)
     return Plan(min_count, attributes, top, slices, rows, ranks, row_order, columns)
 
 
-def _cut(context: slicing.Sparse, stop: int, min_count: int) -> list[Slice]:
+def _is_sparse(rows: SetList, frequent: Ints) -> bool:
+    """Whether the usual cross lies in a row that a slice can hold."""
+    lengths = rows.sizes if rows.sizes.max() <= LONG_ROW else rows.overlaps(frequent)
+    return bool(np.square(lengths, dtype=float).sum() <= LONG_ROW * lengths.sum())
+
+
+def _cut(context: slicing.Sparse, stop: int, min_count: int, watch: Watch) -> list[Slice]:
     width = len(context.column_offsets) - 1
     counters = slicing.Counters(*np.zeros((4, width + 1), np.int32))
     attributes = np.empty(width, np.int64)
     slices = []
     while stop:
+        watch.advance("Planning", lambda: 1 - stop / width)  # noqa: B023
         first, listed = slicing.gather_slice(
             context, counters, stop, min_count, SLICE_WIDTH, attributes
         )
+        packing.words_for(listed)
         ranks = np.sort(attributes[:listed])
         start = int(np.searchsorted(ranks, first))
         slices.append(Slice(ranks, start, start + stop - first))

@@ -6,9 +6,9 @@ from fcakit.algorithms.basis import basis_within
 from fcakit.algorithms.extents import counts_of
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.theory import Theory
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 
 def prove(rows: SetList, columns: SetList, premise: Ints, goal: Ints, watch: Watch) -> Basis:

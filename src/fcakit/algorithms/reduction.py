@@ -4,9 +4,9 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.extents import holders_of
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 BATCH = 512
 

@@ -5,6 +5,7 @@ it finds is valid all the same, and the union is complete. Those of its implicat
 missing ones could have changed are marked as suspects, and are minimised at the end.
 """
 
+import contextvars
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -85,8 +86,8 @@ class Crew:
         """With `takes_part`, the calling thread is the first worker; else it only minds the others."""
         helpers = [
             threading.Thread(
-                target=self._until_done,
-                args=[partial(self._take_turn, worker)],
+                target=contextvars.copy_context().run,
+                args=[self._until_done, partial(self._take_turn, worker)],
                 daemon=not takes_part,
             )
             for worker in self._workers[takes_part:]

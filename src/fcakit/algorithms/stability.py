@@ -9,11 +9,11 @@ from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree, has_few_concepts, list_concepts
 from fcakit.algorithms.covers import all_steps
 from fcakit.algorithms.execution import Venue
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Bools, Floats, Ints
 from fcakit.kernels import faces, moebius
 from fcakit.kernels.moebius import DELTA, LOSS, SHARE, SIZE
 from fcakit.setlist import SetList
+from fcakit.watch import Watch, salvaging
 
 ACCURACY = 1e-9
 ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
@@ -40,6 +40,14 @@ class Bounds(NamedTuple):
             self.log_upper <= self.log_lower * (1 + ACCURACY)
         )
 
+    def as_shown(self) -> "Bounds":
+        """Stability is never 0, and is 1 only where Δ is infinite, though a float may round to them."""
+        most = np.where(np.isfinite(self.delta), np.nextafter(1.0, 0.0), 1.0)
+        least = np.where(self.exact, np.finfo(float).tiny, 0.0)
+        return self._replace(
+            lower=np.clip(self.lower, least, most), log_lower=np.maximum(self.log_lower, least)
+        )
+
     def take(self, positions: Ints) -> "Bounds":
         lower = self.lower[positions]
         log_lower = self.log_lower[positions]
@@ -51,7 +59,7 @@ class Bounds(NamedTuple):
 
 def of_lattice(concepts: ConceptTree, watch: Watch, *, extensional: bool = False) -> Bounds:
     """By node. The tree must hold every concept, or for extensional stability an upper set."""
-    watch.reserve(64 * len(concepts))
+    watch.reserve(100 * len(concepts))
     sums = moebius.Sums(np.empty((len(concepts), 4)), np.append(0.5 ** np.arange(1075.0), 0.0))
     rows, is_full = sums.rows, concepts.sizes == concepts.added.universe
     if extensional:
@@ -82,7 +90,8 @@ def of_context(rows: SetList, most: int, watch: Watch) -> Bounds | None:
     """By position in the whole lattice, unless that has more than so many concepts."""
     if not has_few_concepts(rows, most, watch):
         return None
-    concepts = list_concepts(rows, 0, watch, Venue())
+    with salvaging(lambda _: None):
+        concepts = list_concepts(rows, 0, watch, Venue())
     return of_lattice(concepts, watch).take(packing.falling_order(concepts.counts))
 
 
@@ -93,6 +102,7 @@ def of_concepts(
     if effort is None:
         effort = min(max(TOTAL_EFFORT // max(len(intents), 1), LEAST_EFFORT), MOST_EFFORT)
     context = faces.Context(rows.offsets, rows.members, columns.offsets, columns.members)
+    watch.reserve(160 * len(intents))
     unsure = np.flatnonzero(intents.sizes < rows.universe)
     batch = max(
         1, min(MOST_EFFORT // (effort + len(rows.members) + 1), len(unsure) // (4 * watch.threads))

@@ -5,9 +5,10 @@ import numpy as np
 from fcakit.algorithms import packing
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.index import Found, Store
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Bools, Ints, Sets
+from fcakit.kernels.propagation import Index, close_all
 from fcakit.setlist import SetList
+from fcakit.watch import current
 
 
 class Theory:
@@ -33,10 +34,9 @@ class Theory:
 
     def trace(self, start: Ints) -> Ints:
         """The implications that add something while a set is closed, in the order they fire."""
-        self._store.index.recent[:] = 0  # or the order would depend on earlier calls
-        self._closed(self._packed(SetList.from_lists([start], self._universe)))
-        fired = self._store.index.fired
-        return fired[1 : 1 + fired[0]].copy()
+        index = self._store.for_thread()
+        self._closed(self._packed(SetList.from_lists([start], self._universe)), index)
+        return index.fired[1 : 1 + index.fired[0]]
 
     def canonical(self) -> Basis:
         """The canonical basis of the implications; counts are 1, or 0 for a contradiction."""
@@ -46,7 +46,7 @@ class Theory:
         return Basis.unpacked(found, self._used, self._universe)
 
     def _stored(self, premises: Sets, conclusions: Sets) -> Store:
-        store = Store(self._words, Watch())
+        store = Store(self._words)
         gains = packing.sets_of(packing.words_of(conclusions) & ~packing.words_of(premises))
         store.extend(Found(premises, gains, np.zeros(len(premises), np.int32)))
         return store
@@ -54,9 +54,12 @@ class Theory:
     def _packed(self, sets: SetList) -> Sets:
         return packing.pack(sets.restricted(self._used), self._words)
 
-    def _closed(self, sets: Sets) -> Sets:
-        closed = packing.joined([sets])
-        self._store.close(closed, self._everything)
+    def _closed(self, sets: Sets, index: Index | None = None) -> Sets:
+        """Each call has scratch space of its own, so that threads can share a theory."""
+        closed, index = packing.joined([sets]), index or self._store.for_thread()
+        current().in_batches(
+            len(closed), lambda part: close_all(index, closed[part], self._everything)
+        )
         return closed
 
     def _is_contradictory(self, sets: Sets) -> Bools:

@@ -10,15 +10,16 @@ from fcakit.algorithms import packing
 from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import Packed, Plan
 from fcakit.algorithms.tasks import Task
-from fcakit.algorithms.watch import Watch
 from fcakit.arrays import Ints
 from fcakit.kernels import walk
 from fcakit.setlist import SetList
+from fcakit.watch import Watch
 
 # In the kernel's units of work, of which a millisecond holds some 300,000.
 LONGEST_TURN = 20_000_000
 SHORTEST_TURN = 100_000
 LISTING_ROOM = 1 << 18
+FIRST_DEPTHS, SPARE_ROWS = 16, 1024  # the room that a walker starts with
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Walker:
         self._tally = np.zeros(walk.BUDGET + 1, np.int64)
         self._listing = None
         if job.goal == "concepts":
-            self._listing = walk.Listing(*np.empty((4, LISTING_ROOM), np.int32))
+            self._listing = walk.Listing(*np.empty((4, LISTING_ROOM + packing.MAX_WIDTH), np.int32))
         self.store: Store | None = None
         self.learned: dict[int, int] = {}  # by a batch's id: its position in the store
 
@@ -68,7 +69,7 @@ class Walker:
         """Store those of a slice's batches of implications that this walker has not seen."""
         self.enter(number)
         if self.store is None:
-            self.store = Store(self._words, self._watch)
+            self.store = Store(self._words)
         for found in news:
             if id(found) not in self.learned:
                 self.learned[id(found)] = len(self.store)
@@ -106,6 +107,7 @@ class Walker:
         ranges = np.empty((len(self._path.spans) + len(task.ranges), 2), np.int64)
         ranges[: len(task.ranges)] = task.ranges
         self._tally[walk.WORK] = self._tally[walk.CRAMPED] = 0
+        room = LISTING_ROOM + self._tables.width
         left = walk.walk(
             self._tables,
             self._path,
@@ -114,7 +116,7 @@ class Walker:
             len(task.ranges),
             self._tally,
             None if self.store is None else self.store.index,
-            self._listing,
+            self._listing and self._listing._replace(added=self._listing.added[:room]),
             sampler,
         )
         self._tally[walk.BUDGET] -= self._tally[walk.WORK]
@@ -124,7 +126,7 @@ class Walker:
         """Enlarge what cut the last walk short. A full listing ends the turn instead."""
         if not self._tally[walk.CRAMPED]:
             return False
-        if self._tally[walk.ATTRIBUTES] + self._tables.width > LISTING_ROOM:
+        if self._tally[walk.ATTRIBUTES] > LISTING_ROOM:
             return False
         if not self._tally[walk.WORK]:  # not even the task's own path fitted
             self._allocate(2 * self._scale)
@@ -154,10 +156,12 @@ class Walker:
 
     def _allocate(self, scale: int) -> None:
         rows, _, top, width = self._packed
-        depths, words = 16 * scale, self._words
+        depths, words = FIRST_DEPTHS * scale, self._words
         self._watch.reserve(depths * width * 8 * words)
         self._scale = scale
-        self._tables = self._packed.tables((3 * len(rows) + 1024) * scale, depths, self._watch)
+        self._tables = self._packed.tables(
+            (3 * len(rows) + SPARE_ROWS) * scale, depths, self._watch
+        )
         self._path = walk.Path(
             intents=packing.unset_sets(depths, words),
             candidates=packing.unset_sets(depths, words),

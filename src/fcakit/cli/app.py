@@ -1,7 +1,10 @@
 """The `fcakit` command, and how it ends."""
 
+import io
 import os
 import sys
+import threading
+import traceback
 import warnings
 from typing import Annotated, NoReturn
 
@@ -21,8 +24,9 @@ from fcakit.cli import (
     validate,
 )
 from fcakit.cli.groups import command
-from fcakit.cli.output import BAD_INPUT, BROKEN_PIPE, CUT_SHORT, INTERRUPTED, tell
+from fcakit.cli.output import BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, tell
 from fcakit.errors import FcaError, LimitError
+from fcakit.files import tidying_before_termination
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for _command in (
@@ -53,26 +57,37 @@ def _root(
 
 def main() -> NoReturn:
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with tidying_before_termination():
+        status = _status()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again at exit, and complain
+            os._exit(status or (BAD_INPUT if stream is sys.stdout else 0))
+    if status and any(thread.name.startswith("fcakit-") for thread in threading.enumerate()):
+        os._exit(status)  # without waiting for work that was given up
+    sys.exit(status)
+
+
+def _status() -> int:
     try:
         app()
     except SystemExit as end:
-        status = end.code if isinstance(end.code, int) else 0
+        return end.code if isinstance(end.code, int) else 0
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        return INTERRUPTED
     except (LimitError, MemoryError) as error:
-        status = CUT_SHORT
         tell(str(error) or "There is not enough memory.")
+        return CUT_SHORT
     except FcaError as error:
-        status = BAD_INPUT
         tell(str(error))
+        return BAD_INPUT
     except OSError as error:
-        status = BAD_INPUT
-        tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except OSError:
-        status = status or BROKEN_PIPE
-    if status == INTERRUPTED:
-        os._exit(status)  # without waiting for a thread that may be deep in the compiler
-    sys.exit(status)
+        tell(f"{error.filename or 'The output failed'}: {error.strerror or error}.")
+        return BAD_INPUT
+    except Exception:  # Python's own status for this is that of a broken rule
+        traceback.print_exc()
+        return FAULT
+    return 0

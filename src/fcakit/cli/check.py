@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fcakit as fca
-from fcakit.cli.groups import Input, Limits, Support, keywords
+from fcakit.cli.groups import Input, Support, keywords
 from fcakit.cli.output import Output
 
 
 def check(
     source: Input,
     output: Output,
-    limits: Limits,
     conclusion: Annotated[
         list[str], Option("--then", help="An attribute of the conclusion. Repeatable.")
     ],
@@ -22,7 +21,7 @@ def check(
 ) -> None:
     """Say whether some attributes imply others, with a proof or the objects that break it."""
     output.check(source.file)
-    answer = source.read().check(premise or (), conclusion, **keywords(limits))
+    answer = source.read().check(premise or (), conclusion)
     output.record(lambda: _fields(answer), answer.lines)
 
 
@@ -54,14 +53,11 @@ def leads_to(
     attribute: Annotated[str, Argument(help="The attribute to be implied.")],
     support: Support,
     output: Output,
-    limits: Limits,
     max_premise: Annotated[int | None, Option(help="The most attributes in a premise.")] = None,
 ) -> None:
     """List the minimal premises that imply an attribute, most supported first."""
     output.check(source.file)
-    output.write(
-        source.read().leads_to(attribute, max_premise=max_premise, **keywords(support, limits))
-    )
+    output.write(source.read().leads_to(attribute, max_premise=max_premise, **keywords(support)))
 
 
 def _fields(answer: "fca.Answer") -> dict[str, Any]:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fcakit.cli.groups import Checkpoint, Cluster, Input, Limits, Support, keywords
+from fcakit.cli.groups import Checkpoint, Cluster, Input, Support, keywords
 from fcakit.cli.output import Output
 from fcakit.errors import InputError, LimitError
 
@@ -11,7 +11,6 @@ def concepts(
     source: Input,
     support: Support,
     output: Output,
-    limits: Limits,
     checkpoint: Checkpoint,
     cluster: Cluster,
     count: Annotated[bool, Option("--count", help="Only count them.")] = False,
@@ -26,9 +25,9 @@ def concepts(
         raise InputError("--checkpoint goes with --count; a list of concepts is not saved midway.")
     if top is not None and (count or cluster.scheduler):
         raise InputError("--top goes with neither --count nor --scheduler.")
-    output.check(source.file)
-    context, options = source.read(), keywords(support, limits)
-    with output.keeping_partial(), cluster.connect() as client:
+    output.check(source.file, checkpoint.checkpoint)
+    context, options = source.read(), keywords(support)
+    with output.keeping_partial(extent=extent), cluster.connect() as client:
         if count:
             try:
                 _write_count(
@@ -37,7 +36,7 @@ def concepts(
                     is_complete=True,
                 )
             except LimitError as error:
-                _write_count(output, error.partial, is_complete=False)
+                _write_count(output, error.partial or 0, is_complete=False)
                 raise
             return
         found = (
@@ -45,9 +44,7 @@ def concepts(
             if top is None
             else context.most_stable(top, **options)
         )
-        if stability:
-            found.stability_bounds(**keywords(limits))
-    output.write(found, stability=stability or top is not None, extent=extent)
+        output.write(found, stability=stability or top is not None, extent=extent)
 
 
 def _write_count(output: Output, number: int, *, is_complete: bool) -> None:

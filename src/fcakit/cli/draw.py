@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fcakit.cli.groups import Input, Limits, Support, keywords
+from fcakit.cli.groups import Input, Support, keywords
 from fcakit.cli.output import check_target, tell
 
 
@@ -13,7 +13,6 @@ def draw(
         Path, Option("--output", "-o", help="An .svg, .png, .pdf, .dot or .tex file.")
     ],
     support: Support,
-    limits: Limits,
     top: Annotated[
         int | None, Option(metavar="K", help="Of more than K concepts, draw the K most stable.")
     ] = None,
@@ -24,7 +23,5 @@ def draw(
 
     format_for(output)
     check_target(output, source.file)
-    diagram = source.read().draw(
-        output, labels=labels, max_concepts=top, **keywords(support, limits)
-    )
+    diagram = source.read().draw(output, labels=labels, max_concepts=top, **keywords(support))
     tell(f"Wrote {output}. {diagram.picture.caption[0]}")

@@ -24,8 +24,8 @@ def explore(
     if source.file == "-":
         raise InputError("explore reads your answers from standard input, so it needs a file.")
     path = state or Path(f"{source.file}.exploration.json")
-    check_target(path, source.file)
-    output.check(source.file, str(path))
+    check_target(path, source.file, background)
+    output.check(source.file, path, background)
     exploration = fca.Exploration(
         source.read(), None if background is None else load_implications(background), path
     )

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import fcakit as fca
-from fcakit.cli.output import tell
+from fcakit.cli.output import BROKEN_PIPE, tell
 from fcakit.errors import InputError, optional
 
 if TYPE_CHECKING:
@@ -129,8 +129,12 @@ def keywords(*groups: Any) -> dict[str, Any]:
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each group's fields as parameters, and hand the command the groups."""
-    parameters = inspect.signature(function).parameters.values()
+    """Show Typer each group's fields as parameters, and hand the command the groups.
+
+    Every command takes the limits, which hold from its start to its end.
+    """
+    limits = inspect.Parameter("limits", inspect.Parameter.KEYWORD_ONLY, annotation=Limits)
+    parameters = [*inspect.signature(function).parameters.values(), limits]
     groups: dict[str, Any] = {
         each.name: each.annotation
         for each in parameters
@@ -152,7 +156,11 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             name: group(*(options.pop(field.name) for field in dataclasses.fields(group)))
             for name, group in groups.items()
         }
-        function(**built, **options)
+        try:
+            with fca.limits(**vars(built.pop("limits"))):
+                function(**built, **options)
+        except BrokenPipeError:  # which Typer would turn into the status of a broken rule
+            raise Exit(BROKEN_PIPE) from None
 
     run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     run.__annotations__ = {field.name: field.annotation for field in flat}

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fcakit.cli.groups import Checkpoint, Cluster, Input, Limits, Support, keywords
+from fcakit.cli.groups import Checkpoint, Cluster, Input, Support, keywords
 from fcakit.cli.output import Output, tell
 
 
@@ -10,7 +10,6 @@ def implications(
     source: Input,
     support: Support,
     output: Output,
-    limits: Limits,
     checkpoint: Checkpoint,
     cluster: Cluster,
     max_premise: Annotated[int | None, Option(help="The most attributes in a premise.")] = None,
@@ -21,15 +20,15 @@ def implications(
     ] = False,
 ) -> None:
     """List the canonical basis: the fewest rules from which all that always hold follow."""
-    output.check(source.file)
+    output.check(source.file, checkpoint.checkpoint)
     context = source.read()
     with output.keeping_partial(), cluster.connect() as client:
         basis = context.implications(
             max_premise=max_premise,
             method=method,
             executor=client,
-            **keywords(support, limits, checkpoint),
+            **keywords(support, checkpoint),
         )
-    output.write(basis.short(**keywords(limits)) if short else basis)
+        output.write(basis.short() if short else basis)
     if saturations:
         tell(f"{basis.saturations:,} saturations.")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import fcakit as fca
-from fcakit.cli.groups import Input, Limits, Support, keywords
+from fcakit.cli.groups import Input, Support, keywords
 from fcakit.cli.output import Output
 
 
@@ -13,7 +13,6 @@ def info(
     source: Input,
     support: Support,
     output: Output,
-    limits: Limits,
     estimate: Annotated[
         bool, Option("--estimate", help="Estimate the number of concepts and the time.")
     ] = False,
@@ -31,7 +30,7 @@ def info(
         output.record(lambda: _fields(context), lambda: _lines(context))
         return
     guess = context.estimate(
-        budget_seconds=budget_seconds, budget_concepts=budget_concepts, **keywords(support, limits)
+        budget_seconds=budget_seconds, budget_concepts=budget_concepts, **keywords(support)
     )
     output.record(
         lambda: {**_fields(context), "estimate": dataclasses.asdict(guess)},

@@ -1,25 +1,30 @@
 """Results go to standard output or a file; notes go to standard error."""
 
 import contextlib
+import dataclasses
 import json
 import os
 import re
+import shutil
 import sys
+import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Option
 
 from fcakit.errors import InputError, LimitError
-from fcakit.files import replacing
+from fcakit.files import Location, writing
 from fcakit.views.text import printable
 
 if TYPE_CHECKING:
     from fcakit.results import Result
+    from fcakit.sheet import Sheet
 
-BROKEN, BAD_INPUT, CUT_SHORT, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
+BROKEN, BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 70, 130, 141
 _OPTION = re.compile(
     r"(?<![\w'/])(min_(support|count|confidence)|max_(memory|premise)|time_limit)\b"
 )
@@ -28,17 +33,26 @@ _OPTION = re.compile(
 def tell(message: str) -> None:
     """The library's messages call options by their Python names."""
     message = _OPTION.sub(lambda name: "--" + name[0].replace("_", "-"), message)
-    print(f"fcakit: {printable(message)}", file=sys.stderr)
+    with contextlib.suppress(OSError):  # a note that cannot be written must not end the job
+        print(f"fcakit: {printable(message)}", file=sys.stderr)
 
 
-def check_target(path: Path, *inputs: str) -> None:
+def check_target(path: Path, *inputs: Location | None) -> None:
     """Before the work is done, not after."""
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(
             f"{path}: a file cannot be written there. Name one in a folder that exists."
         )
-    if path.is_file() and any(Path(each).is_file() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is the input, and would be lost. Name another output file.")
+    if any(each is not None and _is_same(path, each) for each in inputs):
+        raise InputError(f"{path} is an input, and would be lost. Name another output file.")
+
+
+def _is_same(path: Path, source: Location) -> bool:
+    try:
+        is_same = os.path.samestat(path.stat(), os.stat(0 if source == "-" else source))
+    except OSError:
+        return source != "-" and path.resolve() == Path(source).resolve()
+    return is_same and path.is_file()
 
 
 @dataclass
@@ -54,9 +68,11 @@ class Output:
         ),
     ] = None
 
-    def check(self, *inputs: str) -> None:
+    def check(self, *inputs: Location | None) -> None:
         from fcakit.saving import format_for
 
+        if str(self.output) == "-":
+            self.output = None
         if self.output is not None:
             check_target(self.output, *inputs)
         self.format = format_for(self.output or "screen.txt", self.format)
@@ -64,32 +80,56 @@ class Output:
             raise InputError(f"{self.format} is not text. Name a file with -o.")
 
     @contextlib.contextmanager
-    def keeping_partial(self) -> Iterator[None]:
+    def keeping_partial(self, **extras: bool) -> Iterator[None]:
         """If a limit stops the work, write what was found, marked incomplete, before failing."""
         try:
             yield
         except LimitError as error:
             if hasattr(error.partial, "sheet"):
-                self.write(error.partial)
+                self._hand_over(error.partial, error, extras)
             raise
 
     def write(self, result: "Result[Any]", **extras: bool) -> None:
-        from fcakit.saving import WRITERS
-
         sheet = result.sheet(**extras)
+        try:
+            self._write(sheet)
+        except LimitError as error:
+            error.partial = None
+            self._hand_over(result.marked_incomplete(str(error)), error, extras)
+            raise
+
+    def _hand_over(self, result: "Result[Any]", error: LimitError, extras: dict[str, bool]) -> None:
+        """As many of the first rows as a short overtime allows."""
+        from fcakit.watch import current, overlooked
+
+        traceback.clear_frames(error.__traceback__)  # they hold the memory of the search
+        with overlooked():
+            sheet = dataclasses.replace(result.sheet(**extras), ends_at_limit=True)
+        with current().overtime().applied():
+            self._write(sheet)
+
+    def _write(self, sheet: "Sheet") -> None:
+        from fcakit.saving import WRITERS
+        from fcakit.watch import current, overlooked
+
         if self.output is None and self.format == "table" and sys.stdout.isatty():
             from rich.console import Console
 
             from fcakit.views.tables import screenful
 
             console = Console()
-            console.print(screenful(sheet, console))
+            with overlooked():  # one screenful is always within reach
+                console.print(screenful(sheet, console))
             return
-        with self._stream() as stream:
+        with self._stream(may_be_stopped=current().is_limited) as stream:
             WRITERS[self.format or "table"](sheet, stream)
         if self.output is not None:
-            tell(f"Wrote {sheet.length:,} {sheet.kind} to {self.output}.")
-        for note in sheet.header["notes"] if self.format != "table" else ():
+            mark = "" if sheet.header["complete"] else ", marked incomplete"
+            tell(f"Wrote {sheet.written:,} {sheet.kind} to {self.output}{mark}.")
+        notes = sheet.header["notes"][
+            : -1 if sheet.ends_at_limit else None
+        ]  # the last is the error
+        for note in notes if self.format != "table" else ():
             tell(note)
 
     def record(self, fields: Callable[[], dict[str, Any]], lines: Callable[[], list[str]]) -> None:
@@ -107,19 +147,20 @@ class Output:
             raise InputError(
                 f"This answer can be written as table, csv or json, not {self.format}."
             )
+        if self.output is None and sys.stdout.isatty():
+            print(text)
+            return
         with self._stream() as stream:
             stream.write(text.encode() + b"\n")
 
     @contextlib.contextmanager
-    def _stream(self) -> Iterator[IO[bytes]]:
-        if self.output is not None:
-            with replacing(self.output) as stream:
+    def _stream(self, *, may_be_stopped: bool = False) -> Iterator[IO[bytes]]:
+        """Rows that have gone down a pipe cannot be marked incomplete, so under a limit they wait."""
+        with writing(self.output or "-") as stream:
+            if not may_be_stopped or (self.output is not None and stream.seekable()):
                 yield stream
-            return
-        try:
-            yield sys.stdout.buffer
-            sys.stdout.flush()
-        except BrokenPipeError:
-            # Or Python would complain at exit that it cannot flush.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise Exit(BROKEN_PIPE) from None
+                return
+            with tempfile.SpooledTemporaryFile(1 << 22) as held:
+                yield held
+                held.seek(0)
+                shutil.copyfileobj(held, stream)

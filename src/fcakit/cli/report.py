@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import fcakit as fca
-from fcakit.cli.groups import Input, Limits, Support, keywords
+from fcakit.cli.groups import Input, Support, keywords
 from fcakit.cli.output import check_target, tell
 
 
@@ -12,7 +12,6 @@ def report(
     source: Input,
     output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],
     support: Support,
-    limits: Limits,
     min_confidence: Annotated[float | None, Option(help="For the rules; by default 0.7.")] = None,
     title: Annotated[str | None, Option(help="By default, the file's name.")] = None,
 ) -> None:
@@ -27,6 +26,6 @@ def report(
         output,
         title=title,
         min_confidence=min_confidence,
-        **keywords(support, limits),
+        **keywords(support),
     )
     tell(f"Wrote {output}.")

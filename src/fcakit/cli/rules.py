@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fcakit.cli.groups import Cluster, Input, Limits, Support, keywords
+from fcakit.cli.groups import Cluster, Input, Support, keywords
 from fcakit.cli.output import Output
 
 
@@ -10,7 +10,6 @@ def rules(
     source: Input,
     support: Support,
     output: Output,
-    limits: Limits,
     cluster: Cluster,
     min_confidence: Annotated[
         float | None, Option(help="The least confidence, from 0 to 1.")
@@ -32,14 +31,14 @@ def rules(
 ) -> None:
     """List the Luxenburger basis: the rules that mostly hold, without redundancy."""
     output.check(source.file)
-    context, options = source.read(), keywords(support, limits)
+    context, options = source.read(), keywords(support)
     with output.keeping_partial(), cluster.connect() as client:
         found = context.rules(
             min_confidence=min_confidence, basis=basis, method=method, executor=client, **options
         )
         if exact or min_confidence == 1:  # no approximate rule has confidence 1
             found = found.with_exact(context.implications(executor=client, **options))
-    if mentions or concludes:
-        found = found.where(mentions=mentions or (), concludes=concludes or ())
-    found = found.short(**keywords(limits)) if short else found
-    output.write(found.sort(sort) if sort else found)
+        if mentions or concludes:
+            found = found.where(mentions=mentions or (), concludes=concludes or ())
+        found = found.short() if short else found
+        output.write(found.sort(sort) if sort else found)

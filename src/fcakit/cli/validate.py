@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 import fcakit as fca
-from fcakit.cli.groups import Input, Limits, keywords
+from fcakit.cli.groups import Input
 from fcakit.cli.output import BROKEN, Output, tell
 from fcakit.errors import InputError
 
@@ -12,14 +12,11 @@ def validate(
     basis: Annotated[str, Argument(help="Saved implications, or lines such as: a, b -> c")],
     source: Input,
     output: Output,
-    limits: Limits,
 ) -> None:
     """List the rows that break each implication. Exits 0 if there are none, and 1 if there are."""
     output.check(source.file, basis)
     implications = load_implications(basis)
-    violations = implications.violations(
-        source.read(implications.origin.scaling), **keywords(limits)
-    )
+    violations = implications.violations(source.read(implications.origin.scaling))
     tell(f"Broken: {len(violations):,} of {len(implications):,} implications.")
     output.write(violations)
     if violations:

@@ -15,6 +15,7 @@ from fcakit.formats.source import Source
 from fcakit.names import Names
 from fcakit.setlist import SetList
 from fcakit.sheet import joined_sets
+from fcakit.watch import current
 
 LETTERS_AT_ONCE = 1 << 14
 _DOCUMENT = """\
@@ -71,7 +72,9 @@ def _parse(text: str) -> tuple[Element, Objects]:
     next(iterparse(io.BytesIO(text.encode()), ["start"], DefusedXMLParser(encoding="utf-8")))
     parser: Any = XMLPullParser()
     objects: Objects = {}
+    watch = current()
     for start in range(0, len(text), LETTERS_AT_ONCE):
+        watch.check()
         parser.feed(text[start : start + LETTERS_AT_ONCE])
         for _, element in parser.read_events():
             if element.tag == "Object":

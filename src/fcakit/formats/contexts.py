@@ -1,6 +1,7 @@
 """Which reader or writer a file needs."""
 
 import dataclasses
+import functools
 import gzip
 import io
 import os
@@ -11,7 +12,8 @@ import polars as pl
 
 from fcakit.crosstable import CrossTable
 from fcakit.errors import InputError
-from fcakit.files import Location, replacing
+from fcakit.files import Location, writing
+from fcakit.forks import require_polars
 from fcakit.formats import (
     arff,
     cex,
@@ -27,6 +29,7 @@ from fcakit.formats import (
 from fcakit.formats.source import Source, ending_of
 from fcakit.names import Names
 from fcakit.scaling.frames import RawTable, raw_table
+from fcakit.watch import current
 
 MAX_DENSE_CELLS = 4_000_000_000  # for the formats that spell out every blank
 
@@ -112,17 +115,28 @@ def write_context(
         )
     if drop_names:
         table = dataclasses.replace(table, objects=Names("object", len(table.objects)))
-    data = _WRITERS[format](table)
-    try:
-        written = READERS[format](Source(data, encoding="utf-8"))
-        lost = table.difference(written) if isinstance(written, CrossTable) else "this context"
-    except InputError:
-        lost = "this context"
+    require_polars()
+    data, lost = current().aside(lambda: _written(table, format))
     if lost is not None:
         advice = ", or --drop-names to number the objects" if lost.startswith("the object") else ""
         raise InputError(f"{path}: the {format} format cannot hold {lost}. Use .json{advice}.")
-    with replacing(path) as stream:
-        stream.write(gzip.compress(data) if os.fspath(path).lower().endswith(".gz") else data)
+    if os.fspath(path).lower().endswith(".gz"):
+        data = current().aside(functools.partial(gzip.compress, data))
+    with writing(path) as stream:
+        stream.write(data)
+
+
+def _written(table: CrossTable, format: str) -> tuple[bytes, str | None]:
+    """The file's bytes, and in words the first thing that reading them would lose."""
+    cells = len(table.objects) * len(table.attributes) * (format in ("cxt", "csv"))
+    current().reserve(4 * cells + 24 * len(table.rows.members))
+    data = _WRITERS[format](table)
+    current().reserve(2 * len(data))
+    try:
+        written = READERS[format](Source(data, encoding="utf-8"))
+    except InputError:
+        return data, "this context"
+    return data, table.difference(written) if isinstance(written, CrossTable) else "this context"
 
 
 def _format_of(source: Source) -> str:

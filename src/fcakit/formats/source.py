@@ -2,14 +2,18 @@
 
 import functools
 import gzip
+import io
 import json
 import sys
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from fcakit.errors import InputError, at_line
 from fcakit.files import Location
+from fcakit.forks import require_polars
+from fcakit.watch import current
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,25 @@ class Source:
 
 def read_bytes(location: Location) -> tuple[bytes, str]:
     """The bytes, unzipped, and the ending of the name. "-" is standard input."""
-    data = sys.stdin.buffer.read() if location == "-" else Path(location).read_bytes()
-    try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data, ending_of(location)
-    except (OSError, EOFError, zlib.error):
-        raise InputError("the gzip data is damaged or cut short.") from None
+    require_polars()
+    if location != "-":
+        current().reserve(2 * Path(location).stat().st_size)
+    data = _drained(sys.stdin.buffer) if location == "-" else Path(location).read_bytes()
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = _drained(gzip.GzipFile(fileobj=io.BytesIO(data)))
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError("the gzip data is damaged or cut short.") from None
+    current().reserve(2 * len(data))  # the least that any reader needs
+    return data, ending_of(location)
+
+
+def _drained(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    content = io.BytesIO()
+    while block := stream.read(1 << 22):
+        current().check()
+        content.write(block)
+    return content.getvalue()
 
 
 def ending_of(location: Location) -> str:

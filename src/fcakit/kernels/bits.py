@@ -48,9 +48,11 @@ def _element_of(sets: Any) -> BitsType:
 
 def _address(context: Any, builder: Any, sets_type: Any, sets: Any, index: Any) -> Any:
     words = _element_of(sets_type).words
-    data = context.make_array(sets_type)(context, builder, sets).data
+    array = context.make_array(sets_type)(context, builder, sets)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, array.nitems)
     first = builder.gep(
-        builder.bitcast(data, _WORD.as_pointer()), [builder.mul(index, _WORD(words))]
+        builder.bitcast(array.data, _WORD.as_pointer()), [builder.mul(index, _WORD(words))]
     )
     return builder.bitcast(first, ir.VectorType(_WORD, words).as_pointer())
 
@@ -173,6 +175,8 @@ def word_of(_: Any, sets: Any, index: Any, place: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         first = builder.bitcast(_address(context, builder, sets, *values[:2]), _WORD.as_pointer())
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, values[2], _WORD(_element_of(sets).words))
         return builder.load(builder.gep(first, [values[2]]))
 
     return types.int64(sets, types.int64, types.int64), emit

@@ -11,7 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
+
+from fcakit import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,13 +41,25 @@ class _PackageCache(FunctionCache):
     """Numba watches a kernel's own file alone, and would miss a change to a step it inlines."""
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return (*super()._index_key(sig, codegen), _sources_digest())
+        return (*super()._index_key(sig, codegen), _sources_digest(), numba.config.BOUNDSCHECK)
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
-        if compiled is None:
+
+class _Compiling(event.Listener):
+    def on_start(self, compilation: Any) -> None:
+        if _is_ours(compilation):
             _announce_compilation()
-        return compiled
+            clock.stop()
+
+    def on_end(self, compilation: Any) -> None:
+        if _is_ours(compilation):
+            clock.restart()
+
+
+event.register("numba:compile", _Compiling())
+
+
+def _is_ours(compilation: Any) -> bool:
+    return str(compilation.data["dispatcher"].py_func.__module__).startswith(__package__)
 
 
 @functools.cache

@@ -239,19 +239,20 @@ def close_all(index: Index, sets: Sets, goal: Sets) -> None:
 
 
 @kernel
-def minimise(index: Index, suspects: Ints, saturated: Sets) -> None:
+def minimise(index: Index, suspects: Ints, start: int, saturated: Sets) -> None:
     """Saturate each suspect's premise with the other implications (Day, 1992).
 
-    Every conclusion must be a full closure. A suspect that follows from the others is struck
-    out; for the rest, `saturated` receives the pseudo-intent that it stands for.
+    Every conclusion must be a full closure. A suspect is struck out if it follows from the others
+    or gains an attribute before `start`; for the rest, `saturated` receives its pseudo-intent.
     """
     empty = nothing(saturated)
+    outside = before(empty, start)
     for each in range(len(suspects)):
         suspect = suspects[each]
         premise, gain = get(index.premises, suspect), get(index.gains, suspect)
         put(index.gains, suspect, empty)
         closure = premise | gain
-        premise = saturate(index, empty, premise, closure, index.counts[suspect], empty, suspect)
+        premise = saturate(index, empty, premise, closure, index.counts[suspect], outside, suspect)
         put(saturated, each, premise)
-        if not closure <= premise:
+        if not closure <= premise and not premise & outside:
             put(index.gains, suspect, gain)

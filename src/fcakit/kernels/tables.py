@@ -22,8 +22,6 @@ from fcakit.kernels.bits import (
 from fcakit.kernels.compilation import inlined
 
 UNINDEXED = -1
-SCAN_ROWS = 32
-SCAN_ATTRIBUTES = 8
 
 
 class Tables(NamedTuple):
@@ -33,6 +31,7 @@ class Tables(NamedTuple):
     weights: Ints  # objects merged into each row
     columns: Ints  # of large tables: for each block of 64 rows and each attribute, who has it
     width: int
+    scan_rows: int  # a table with no more rows than this is not transposed
 
 
 class Span(NamedTuple):
@@ -56,7 +55,7 @@ class Selection(NamedTuple):
 @inlined
 def index_columns(tables: Tables, start: int, end: int, depth: int, attributes: Bits) -> int:
     """Transpose a table if that is cheaper than scanning it once for each attribute."""
-    if end - start <= SCAN_ROWS or size(attributes) <= SCAN_ATTRIBUTES:
+    if end - start <= tables.scan_rows or 4 * size(attributes) <= tables.scan_rows:
         return UNINDEXED
     columns = ((start >> 6) + depth) * tables.width
     for entry in range(columns, columns + ((end - start + 63) >> 6) * tables.width):

@@ -8,6 +8,7 @@ import polars as pl
 
 from fcakit.arrays import Ints
 from fcakit.errors import InputError, optional
+from fcakit.forks import require_polars
 from fcakit.names import Names
 
 PANDAS_INDEX = "__index_level_0__"
@@ -31,6 +32,7 @@ def raw_table(table: Any) -> RawTable:
 
 def as_polars(table: Any) -> tuple[pl.DataFrame, list[str] | None]:
     """The table, and the labels of a pandas index that is more than the positions."""
+    require_polars()
     if isinstance(table, pl.DataFrame):
         return _without_index(table)
     import narwhals

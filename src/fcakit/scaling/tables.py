@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -26,6 +25,7 @@ from fcakit.scaling.values import (
     is_scalable,
 )
 from fcakit.setlist import SetList, offsets_of
+from fcakit.watch import current
 
 Scales = Mapping[str, Scale | str] | Scaling | None
 Item = TypeVar("Item")
@@ -64,8 +64,7 @@ def scale_table(
 
 
 def _side_by_side(work: Callable[[Item], Done], items: Iterable[Item]) -> list[Done]:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(work, items))
+    return list(current().map(work, items, "Scaling columns"))
 
 
 def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
@@ -165,6 +164,7 @@ def _crosses(
     used = [(scale, column) for scale, column in fitted if scale.attributes]
     names = [name for scale, _ in used for name in scale.attributes]
     widths = np.array([len(scale.attributes) for scale, _ in used], np.int64)
+    current().reserve(14 * len(used) * table.frame.height)
     firsts, sizes = np.empty((2, len(used), table.frame.height), np.int32)
     starts = offsets_of(widths).tolist()
 
@@ -189,6 +189,7 @@ def _runs(firsts: Ints, sizes: Ints) -> Ints:
     if sizes.max(initial=0) <= 1:
         return firsts[sizes > 0]
     offsets = offsets_of(sizes.ravel())
+    current().reserve(24 * int(offsets[-1]))
     return np.repeat(firsts.ravel() - offsets[:-1], sizes.ravel()) + np.arange(offsets[-1])
 
 

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from fcakit.errors import optional
-from fcakit.views.picture import FONT, FONT_SIZE, LINE_HEIGHT, Layout, Picture
+from fcakit.views.picture import FONT, FONT_SIZE, LINE_HEIGHT, Layout, Picture, one_at_a_time
 
 MARGIN, LEAST_WIDTH, KEY_HEIGHT = 12.0, 400.0, 34.0
 INK, EDGE, UNKNOWN = "#1f2933", "#8793a1", "#ffffff"
@@ -25,6 +25,7 @@ def colour(picture: Picture, shade: float | None) -> str:
     )
 
 
+@one_at_a_time
 def render(picture: Picture, layout: Layout, format: str) -> bytes:
     figure, content = make_figure(picture, layout), io.BytesIO()
     undated = {

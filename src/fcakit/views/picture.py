@@ -1,22 +1,46 @@
 """A line diagram as plain data, and its layout. Lengths are in points; y points up."""
 
+import contextlib
+import subprocess
+import sys
+import tempfile
 import textwrap
+import threading
+import time
 import unicodedata
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcakit.arrays import Floats
-from fcakit.errors import optional
+from fcakit.errors import FcaError, optional
 from fcakit.views.text import printable
+from fcakit.watch import current
 
 FONT, FONT_SIZE, LINE_HEIGHT = "DejaVu Sans", 9.0, 11.5
 PADDING, GAP = 3.0, 1.5  # inside a label, and between it and its node
 LEAST_RADIUS, GREATEST_RADIUS = 4.0, 11.0
 LINE_LENGTH = 30
 BOUNDED = "Dashed: stability is only bounded."
+QUICK_EDGES = 200
+_LAYOUT = """import sys, pygraphviz
+graph = pygraphviz.AGraph(sys.argv[1])
+graph.layout("dot")
+graph.write(sys.argv[1])"""
+_LOCK = threading.Lock()
+
+
+@contextlib.contextmanager
+def _turn() -> Iterator[None]:
+    with _LOCK:
+        yield
+
+
+one_at_a_time = _turn()
+"""For what calls Graphviz or Matplotlib, which keep their state in globals."""
 
 
 class Node(NamedTuple):
@@ -85,6 +109,7 @@ def text_width(text: str) -> float:
     return float(width) + 1.2 * FONT_SIZE * (len(text) - len(narrow))
 
 
+@one_at_a_time
 def lay_out(picture: Picture) -> Layout:
     """Graphviz places each node with its labels as one box, so nothing can overlap."""
     graph = optional("pygraphviz", "draw").AGraph(
@@ -102,7 +127,7 @@ def lay_out(picture: Picture) -> Layout:
     levels = _levels(picture)
     for upper, lower in picture.edges:
         graph.add_edge(upper, lower, minlen=levels[lower] - levels[upper])
-    graph.layout("dot")
+    graph = _laid_out(graph)
     discs, labels, ends = [], [], []
     for number, (node, (above, radius, below)) in enumerate(zip(picture.nodes, sizes, strict=True)):
         x, y = _points(graph.get_node(number).attr["pos"])[0]
@@ -128,6 +153,27 @@ def lay_out(picture: Picture) -> Layout:
     ]
     width, height = _points(graph.graph_attr["bb"])[0][2:]
     return Layout(width, height, discs, labels, routes)
+
+
+def _laid_out(graph: Any) -> Any:
+    """Graphviz cannot be interrupted, so a large graph gets a process that can be ended."""
+    if graph.number_of_edges() <= QUICK_EDGES:
+        graph.layout("dot")
+        return graph
+    with tempfile.TemporaryDirectory() as folder:
+        graph.write(file := f"{folder}/graph.dot")
+        with subprocess.Popen(
+            [sys.executable, "-P", "-c", _LAYOUT, file], stderr=subprocess.DEVNULL
+        ) as child:
+            try:
+                while child.poll() is None:
+                    current().check()
+                    time.sleep(0.02)
+            finally:
+                child.kill()
+        if child.returncode:
+            raise FcaError("Graphviz could not lay out the diagram. Draw fewer concepts.")
+        return type(graph)(file)
 
 
 def _levels(picture: Picture) -> list[int]:
@@ -157,6 +203,7 @@ def _route(
     start: tuple[float, float], end: tuple[float, float], edge: Any, obstacles: Floats
 ) -> Floats:
     """A straight line where that keeps off other nodes, and Graphviz's curve where not."""
+    current().check()
     x, y = np.linspace(start, end, int(np.hypot(*np.subtract(start, end))) + 2).T[:, :, None]
     left, bottom, right, top = (obstacles + np.array([-3, -3, 3, 3])).T
     if not np.any((left < x) & (x < right) & (bottom < y) & (y < top)):

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from fcakit.names import NameSets
 from fcakit.sheet import Columns, Sheet, text_frame
+from fcakit.views.numbers import decimal
 from fcakit.views.text import CONTROLS, STAND_IN, printable
 
 EMPTY_SET = "∅"
@@ -66,7 +67,7 @@ def plain_lines(sheet: Sheet) -> Iterator[str]:
         cells += [pl.col(name).str.pad_end(widths[name]) for name in sets[:-1]] + [pl.col(sets[-1])]
         yield frame.select(pl.concat_str(cells, separator="  ").str.join("\n")).item() + "\n"
     if not sheet.header["complete"]:
-        yield "".join(printable(line) + "\n" for line in _footer(sheet, sheet.length))
+        yield "".join(printable(line) + "\n" for line in _footer(sheet, sheet.written))
 
 
 def _texts(columns: Columns) -> pl.DataFrame:
@@ -96,13 +97,19 @@ def _with_ranges(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _decimal(number: pl.Expr) -> pl.Expr:
-    fixed = number.cast(pl.Decimal(38, 4), strict=False).cast(pl.String)
-    return (
-        pl.when(number.is_infinite())
-        .then(pl.lit("∞"))
-        .otherwise(fixed)
-        .alias(number.meta.output_name())
-    )
+    return number.map_batches(_decimals, pl.String)
+
+
+def _decimals(numbers: pl.Series) -> pl.Series:
+    texts = numbers.cast(pl.Decimal(38, 4), strict=False).cast(pl.String)
+    is_near = (numbers.abs() <= 1e-4) | ((numbers - 1).abs() <= 1e-4)
+    doubtful = numbers.filter(
+        (is_near & ~numbers.is_in([0.0, 1.0])) | numbers.is_infinite()
+    ).unique()
+    if doubtful.is_empty():
+        return texts
+    shown = numbers.replace_strict(doubtful, list(map(decimal, doubtful)), default=None)
+    return shown.fill_null(texts)
 
 
 def _rich_table(frame: pl.DataFrame, columns: Columns) -> Table:

@@ -11,8 +11,19 @@ function element(tag, className, ...children) {
 }
 
 const chips = (names, ifNone) => (names.length ? names.flatMap((name) => [element("span", "chip", name), " "]) : [element("em", "", ifNone)]);
-const decimal = (digits) => (value) => (Number(value) === Infinity ? "∞" : Number(value).toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
-const percent = (value) => `${decimal(1)(100 * value)}%`;
+const fixed = (value, digits) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+// A number that is not exactly 0 or 1 is never shown as such; views/numbers.py has the same rule.
+function apart(value, unit, digits) {
+  const isApart = (places) => ![0, unit].includes(Number((value * unit).toFixed(places)));
+  if (value === 0 || value === 1 || isApart(digits)) return fixed(value * unit, digits);
+  if (Math.abs(value) < 0.5) return String(Number((value * unit).toPrecision(2)));
+  const more = [digits + 1, digits + 2].find(isApart);
+  if (more) return fixed(value * unit, more);
+  return value < 1 ? `>${fixed(unit - 10 ** -digits, digits)}` : String(value * unit);
+}
+const decimal = (digits) => (value) => (Number(value) === Infinity ? "∞" : apart(Number(value), 1, digits));
+const percent = (value) => `${apart(value, 100, 1)}%`;
 const range = (low, high, show, step) => `between ${show(Math.floor(low / step) * step)} and ${show(Math.ceil(high / step) * step)}`;
 
 const COLUMNS = {

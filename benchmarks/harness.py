@@ -1,5 +1,6 @@
 """Timing, memory and reporting, for every section of the benchmark."""
 
+import functools
 import os
 import statistics
 import subprocess
@@ -12,18 +13,32 @@ SUITE = [
     "tictactoe", "nursery", "mushroom", "nom10crx", "magic_ord5", "crx_inter5", "adult_cat",
     "msweb", "rand_100x100_25", "rand_1000x50_20",
 ]  # fmt: skip
+REFERENCE = Path(__file__).parents[2] / "shared/bench/data"
 COMMAND = str(Path(sys.executable).with_name("fcakit"))
+
+
+class NoReferenceData(Exception):
+    pass
 
 
 @dataclass(frozen=True)
 class Setting:
     data: Path
-    yardstick: Path
     scratch: Path
     seed: int
 
     def path(self, name: str) -> Path:
-        return self.data / f"{name}.dat"
+        if not (path := self.data / f"{name}.dat").exists():
+            raise NoReferenceData(path.name)
+        return path
+
+    @functools.cached_property
+    def yardstick(self) -> Path:
+        source, program = Path(__file__).with_name("lincbo.cpp"), self.scratch / "lincbo"
+        subprocess.run(
+            ["c++", "-O3", "-march=native", "-std=c++17", source, "-o", program], check=True
+        )
+        return program
 
     def lincbo(self, path: Path) -> tuple[int, float]:
         """The yardstick's number of implications, and its seconds after reading the file."""

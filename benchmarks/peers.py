@@ -10,7 +10,8 @@ import fcakit as fca
 
 def _groups(setting):
     made = inputs.untuned(setting.seed).items()
-    yield "the suite", [setting.path(name) for name in SUITE]
+    if setting.data.exists():
+        yield "the suite", [setting.path(name) for name in SUITE]
     yield (
         "untuned inputs",
         [inputs.write(matrix, setting.scratch / f"{name}.dat") for name, matrix in made],
@@ -21,7 +22,7 @@ def _as_the_yardstick_reads(path):
     """It takes every number up to the greatest as an attribute."""
     ctx = fca.read(path)
     numbers = list(map(int, ctx.attributes))
-    return fca.Context(ctx.table.rows.renamed(np.array(numbers), max(numbers) + 1).to_dense())
+    return fca.Context(ctx._table.rows.renamed(np.array(numbers), max(numbers) + 1).to_dense())
 
 
 def basis(setting):

@@ -7,7 +7,7 @@ from pathlib import Path
 import doors
 import peers
 import scale
-from harness import Setting
+from harness import REFERENCE, NoReferenceData, Setting
 
 SECTIONS = {
     section.__name__: section
@@ -28,14 +28,16 @@ SECTIONS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of .dat contexts")
-    parser.add_argument("yardstick", type=Path, help="the compiled lincbo.cpp")
     parser.add_argument("sections", nargs="*", help=f"by default all: {', '.join(SECTIONS)}")
     parser.add_argument("--seed", type=int, default=2027, help="for the inputs that are made")
+    parser.add_argument(
+        "--data", type=Path, default=REFERENCE, help="the reference contexts, if you have them"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        setting = Setting(
-            arguments.data.resolve(), arguments.yardstick.resolve(), Path(scratch), arguments.seed
-        )
+        setting = Setting(arguments.data.resolve(), Path(scratch), arguments.seed)
         for name in arguments.sections or SECTIONS:
-            SECTIONS[name](setting)
+            try:
+                SECTIONS[name](setting)
+            except NoReferenceData as absent:
+                print(f"\nSkipped the rest of {name}: it needs {absent}.")

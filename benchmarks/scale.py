@@ -7,11 +7,10 @@ import polars as pl
 from harness import COMMAND, SUITE, baskets_of, process, pyfim, python, table, target, timed
 
 import fcakit as fca
+from fcakit.algorithms.ledger import WalkLedger
 from fcakit.algorithms.plan import prepare
-from fcakit.algorithms.search import Search
-from fcakit.algorithms.tasks import Frontier
-from fcakit.algorithms.walker import LONGEST_TURN, Job, Walker
-from fcakit.watch import Watch
+from fcakit.algorithms.walker import News, Walk, Walker
+from fcakit.engine.run import LONGEST_TURN
 
 WARM = "fca.Context([[1, 0], [0, 1]]).lattice()"
 
@@ -119,7 +118,7 @@ def wide(setting):
 
 
 def files(setting):
-    adult = setting.data.parent.parent / "files/tables/adult.data"
+    adult = setting.path("retail").parent.parent.parent / "files/tables/adult.data"
     tall = setting.scratch / "adult.csv"
     tall.write_text((adult.read_text().rstrip() + "\n") * 31)
 
@@ -203,23 +202,25 @@ def cluster(setting):
 
 def flight(setting):
     """Plays rounds of tasks that know only what earlier rounds found, as on so many workers."""
-    job = Job(prepare(fca.read(setting.path("chess")).table.rows, 0), "basis")
+    rows = fca.read(setting.path("chess"))._table.rows
+    job = Walk(prepare(rows, 0), "basis")
 
     def row(width):
-        search, seconds, rounds = Search(Frontier(job.tasks())), [], []
+        search, seconds, rounds = WalkLedger(rows, job), [], []
         while search.frontier.waiting:
             news, tasks = list(search.found), []
             while search.frontier.waiting and len(tasks) < width:
                 tasks.append(search.frontier.take(1 if width > 1 else None))
-            walker = Walker(job, Watch())
+            walker = Walker(job)
             walker.learn(0, news)
             for task in tasks:
                 started = time.perf_counter()
-                outcome = walker.run(task, LONGEST_TURN, news)
+                outcome = walker.run(task, LONGEST_TURN, News(news))
                 seconds.append(time.perf_counter() - started)
-                search.absorb(task, outcome, 0)
-                if width > 1 and outcome.found is not None:  # the next must not know of it
-                    walker = Walker(job, Watch())
+                search.frontier.settle(task, outcome.leftover)
+                search.absorb(task, News(), outcome.found)
+                if width > 1 and outcome.found.found is not None:  # the next must not know of it
+                    walker = Walker(job)
                     walker.learn(0, news)
             rounds.append(max(seconds[-len(tasks) :]))
         return (

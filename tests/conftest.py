@@ -1,4 +1,3 @@
-import csv
 import itertools
 import math
 import os
@@ -6,57 +5,19 @@ import random
 import sys
 import warnings
 from collections import namedtuple
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import pexpect
 import pytest
+from support import letters
 
 import fcakit as fca
-from fcakit.algorithms import execution, plan
+from fcakit.algorithms import plan
 from fcakit.cli.app import main
+from fcakit.engine import run as running
+from fcakit.engine.crew import Crew
 
-ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
-EXAMPLES = ROOT / "examples"
-WATER, CAFE = EXAMPLES / "living_beings.cxt", EXAMPLES / "cafe.csv"
-COMMAND = str(Path(sys.executable).with_name("fcakit"))
 Ended = namedtuple("Ended", ["status", "out", "err"])
-
-# In CI the reference data must be there, so its absence fails instead of skipping.
-needs_shared = pytest.mark.skipif(
-    not SHARED.exists() and not os.environ.get("CI"), reason="needs the reference data"
-)
-
-
-def shared_table(name):
-    if not (SHARED / name).exists():
-        return []
-    with (SHARED / name).open(encoding="utf-8") as stream:
-        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
-def terminal(*words, rows=24, columns=100, **environment):
-    return pexpect.spawn(
-        COMMAND,
-        list(map(str, words)),
-        encoding="utf-8",
-        codec_errors="replace",
-        dimensions=(rows, columns),
-        timeout=90,
-        env=os.environ | {"TERM": "xterm"} | environment,
-    )
-
-
-def bench_context(name):
-    return fca.read(SHARED / "bench" / "data" / f"{name}.dat")
-
-
-def letters(rows, attributes):
-    """A context from rows such as "ab bcd", with objects called 1, 2, …."""
-    matrix = [[attribute in row for attribute in attributes] for row in rows.split()]
-    return fca.Context(matrix, range(1, len(matrix) + 1), list(attributes))
 
 
 @pytest.fixture
@@ -68,7 +29,7 @@ def water():
 @pytest.fixture
 def short_turns(monkeypatch):
     """Make even a tiny walk stop, split and resume many times."""
-    monkeypatch.setattr(execution, "LONGEST_TURN", 40)
+    monkeypatch.setattr(running, "LONGEST_TURN", 40)
 
 
 @pytest.fixture
@@ -84,7 +45,7 @@ SMALL_SIZES = {
     "algorithms.covers.LEAST_TASK": 1,
     "algorithms.covers.OUTSIDE_EACH": 0,
     "algorithms.covers.STEP_ROOM": 3,
-    "algorithms.execution.LONGEST_TURN": 40,
+    "engine.run.LONGEST_TURN": 40,
     "algorithms.extents.OBJECTS": 64,
     "algorithms.extents.SETS": 2,
     "algorithms.generators.BATCH": 8,
@@ -109,14 +70,14 @@ SMALL_SIZES = {
     "algorithms.walker.FIRST_DEPTHS": 2,
     "algorithms.walker.LISTING_ROOM": 3,
     "algorithms.walker.SPARE_ROWS": 1,
-    "concept.FALLBACK_CONCEPTS": -1,
-    "concepts.LARGEST_LATTICE": -1,
-    "results.RECORDS_AT_ONCE": 2,
-    "rules.BATCH": 3,
-    "sheet.BATCH": 8,
-    "sheet.NAMES_EACH": 1,
-    "watch.FIRST_BATCH": 1,
-    "watch.SMALL_BYTES": 100_000,
+    "algorithms.stability.FEW_CONCEPTS": 2,
+    "algorithms.stability.LARGEST_LATTICE": 12,
+    "results.base.RECORDS_AT_ONCE": 2,
+    "results.rules.BATCH": 3,
+    "data.sheet.BATCH": 8,
+    "data.sheet.NAMES_EACH": 1,
+    "engine.watch.FIRST_BATCH": 1,
+    "engine.watch.SMALL_BYTES": 100_000,
 }
 
 
@@ -142,21 +103,23 @@ def shuffled_crew(monkeypatch):
     choose, played = random.Random(0), SimpleNamespace(suspects=0)
 
     def run(crew, takes_part):
-        search, idle, started = crew._search, list(crew._workers), []
+        search, idle, started = crew._ledger, list(crew._workers), []
         frontier = search.frontier
         while frontier.unfinished:
             if frontier.waiting and idle and (len(started) < 2 or choose.random() < 0.6):
                 worker, task = idle.pop(), frontier.take(choose.choice([1, 2, 4]))
-                outcome = worker.run(task, choose.choice([40, 200, 2000]), list(search.found))
-                started.append((worker, task, outcome, frontier.unsettled_before(task)))
+                briefing = search.briefing(task)
+                outcome = worker.run(task, choose.choice([40, 200, 2000]), briefing)
+                started.append((worker, task, briefing, outcome))
             else:
-                worker, *finished = started.pop(choose.randrange(len(started)))
-                search.absorb(*finished)
+                worker, task, briefing, outcome = started.pop(choose.randrange(len(started)))
+                frontier.settle(task, outcome.leftover)
+                search.absorb(task, briefing, outcome.found)
                 idle.insert(0, worker)
                 crew._between_turns()
-        played.suspects += sum(map(len, search.suspects))
+        played.suspects += sum(map(len, getattr(search, "suspects", ())))
 
-    monkeypatch.setattr(execution.Crew, "run", run)
+    monkeypatch.setattr(Crew, "run", run)
     return played
 
 
@@ -171,8 +134,8 @@ def stop_after(monkeypatch):
             if watch._time_limit < math.inf and next(left, None) is None:
                 raise fca.TimeLimitError("Stopped.")
 
-        monkeypatch.setattr("fcakit.watch.Watch.check", check)
-        monkeypatch.setattr("fcakit.watch.Watch.aside", lambda _, work, **__: work())
+        monkeypatch.setattr("fcakit.engine.watch.Watch.check", check)
+        monkeypatch.setattr("fcakit.engine.watch.Watch.aside", lambda _, work, **__: work())
         return {"time_limit": 1000}
 
     return arm

@@ -1,54 +1,65 @@
 """The formal context, from which everything else is computed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 
-from fcakit import matrices, mining
 from fcakit.algorithms import concepts, packing, reduction
 from fcakit.algorithms.causes import minimal_premises
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.most_stable import most_stable
-from fcakit.answer import Answer
-from fcakit.arrays import Bools
-from fcakit.concept import Concept, concept_of
-from fcakit.concepts import Concepts, Family
-from fcakit.crosstable import CrossTable
+from fcakit.data.arrays import Bools
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.names import Selection
+from fcakit.data.setlist import SetList
+from fcakit.engine.checks import fraction, least_count, one_of, whole_number
+from fcakit.engine.options import ClusterOptions, Limits, ResumableOptions, all_or_nothing, watched
+from fcakit.engine.run import Venue
+from fcakit.engine.watch import salvaging
 from fcakit.errors import InputError
-from fcakit.estimate import Estimate, estimate
 from fcakit.files import Location
-from fcakit.implications import Implications
-from fcakit.lattice import Lattice
-from fcakit.names import Selection, plural
-from fcakit.options import (
-    Limits,
-    ResumableOptions,
-    WalkOptions,
-    fraction,
-    least_count,
-    one_of,
-    venue_of,
-    watch_of,
-    watching,
-    whole_number,
-    within,
-)
-from fcakit.origin import Origin
-from fcakit.rules import Rules
-from fcakit.setlist import SetList
+from fcakit.formats.contexts import ContextFormat, write_context
+from fcakit.results import mining
+from fcakit.results.answer import Answer
+from fcakit.results.concept import Concept, concept_of
+from fcakit.results.concepts import Concepts, Family, ranked
+from fcakit.results.diagram import Diagram, Labelling, sizes_for
+from fcakit.results.estimate import Estimate, estimate
+from fcakit.results.implications import Implications
+from fcakit.results.lattice import Lattice
+from fcakit.results.measures import MeasureName
+from fcakit.results.origin import FromData, Origin
+from fcakit.results.rules import Rules
+from fcakit.scaling import matrices
+from fcakit.scaling.frames import raw_table
+from fcakit.scaling.scaling import Scales, Scaling, scale_table
+from fcakit.views.tables import crosses_as_html
+from fcakit.words import option
 
-if TYPE_CHECKING:
-    from fcakit.drawing import Diagram
-    from fcakit.scaling.fitted import Scaling
-    from fcakit.scaling.scales import Scale
+BasisMethod = Literal["auto", "levelwise", "next-closure"]
+RuleBasis = Literal["covers", "tree"]
+RuleMethod = Literal["auto", "levelwise"]
 
 
-class Context:
+class Context(FromData):
     """Objects, attributes, and which objects have which attributes. It never changes.
 
-    `min_support` is a fraction of the objects and `min_count` a number of them. Both are
-    inclusive and prune the search. Long operations also take the options in `fcakit.options`.
+    Wherever names are asked for, a bare string is one name.
+
+    Parameters
+    ----------
+    matrix
+        A Boolean array, a SciPy sparse matrix or a frame, with one row an object. Any value but
+        true, false, 1 and 0 is an error.
+    objects, attributes
+        Distinct names; by default a frame's own, or the positions.
+
+    Examples
+    --------
+    >>> import fcakit as fca
+    >>> fca.Context([[1, 0], [1, 1]], ["owl", "duck"], ["flies", "swims"])
+    Context(2 objects, 2 attributes, 3 crosses)
     """
 
     def __init__(
@@ -57,200 +68,468 @@ class Context:
         objects: Iterable[Any] | None = None,
         attributes: Iterable[Any] | None = None,
     ) -> None:
-        """From a Boolean array, a SciPy sparse matrix or a frame, with one row an object."""
-        self._origin = self._origin_of(matrices.from_matrix(matrix, objects, attributes), None)
+        self._origin = Origin.of(matrices.from_matrix(matrix, objects, attributes))
 
     @classmethod
     def from_baskets(
         cls, baskets: Iterable[Iterable[Any]], objects: Iterable[Any] | None = None
     ) -> Self:
-        """From one collection of items an object."""
-        return cls.of_cross_table(matrices.from_baskets(baskets, objects))
+        """A context from baskets, which stays sparse.
+
+        Parameters
+        ----------
+        baskets
+            One collection of items an object, or a mapping from names to those.
+        objects
+            Their names; by default the positions.
+
+        Returns
+        -------
+        Context
+            Its attributes are the items, in order of first appearance.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> fca.Context.from_baskets([["tea", "jam"], ["tea"]]).closure("jam")
+        ('tea', 'jam')
+        """
+        return cls._of(matrices.from_baskets(baskets, objects))
 
     @classmethod
+    @all_or_nothing
     def from_table(
         cls,
         frame: Any,
-        scales: "Mapping[str, Scale | str] | Scaling | None" = None,
+        scales: Scales = None,
         *,
         missing: Sequence[str] | None = None,
         keep_missing: bool = False,
         **limits: Unpack[Limits],
     ) -> Self:
-        """From a pandas, Polars or Arrow table of raw values.
+        """A context from a table of raw values, each column of which is scaled into attributes.
 
-        `scales` overrides the default for some columns, or is the `scaling` of another context.
-        `missing` lists texts that mean no value; `keep_missing` makes that an attribute.
+        Parameters
+        ----------
+        frame
+            A pandas, Polars or Arrow table.
+        scales
+            Scales for some columns in place of their defaults, or the `scaling` of another context.
+        missing
+            The texts that mean no value.
+        keep_missing
+            Whether a missing value becomes an attribute.
+
+        Returns
+        -------
+        Context
+            Its `scaling` says what each column became.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> import fcakit as fca
+        >>> people = pl.DataFrame({"age": [8, 40], "town": ["Ely", "Ely"]})
+        >>> fca.Context.from_table(people, {"age": fca.bins([18])}).attributes
+        ('age<18', 'age>=18', 'town=Ely')
         """
-        from fcakit.scaling.frames import raw_table
-        from fcakit.scaling.tables import scale_table
-
-        return cls.of_cross_table(
-            *within(limits, lambda _: scale_table(raw_table(frame), scales, missing, keep_missing))
-        )
+        return cls._of(*scale_table(raw_table(frame), scales, missing, keep_missing))
 
     @classmethod
-    def of_cross_table(cls, table: CrossTable, scaling: "Scaling | None" = None) -> Self:
+    def _of(cls, table: CrossTable, scaling: Scaling | None = None) -> Self:
         context = cls.__new__(cls)
-        context._origin = cls._origin_of(table, scaling)
+        context._origin = Origin.of(table, scaling)
         return context
 
-    @staticmethod
-    def _origin_of(table: CrossTable, scaling: "Scaling | None") -> Origin:
-        return Origin(table.attributes, scaling, table)
-
     @property
-    def table(self) -> CrossTable:
-        """The plain data behind the context."""
+    def _table(self) -> CrossTable:
         return self._origin.data()
 
     @property
     def objects(self) -> tuple[str, ...]:
-        return self.table.objects.all
-
-    @property
-    def attributes(self) -> tuple[str, ...]:
-        return self.table.attributes.all
+        """The names of the objects, in their order."""
+        return self._table.objects.all
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.table.rows), self.table.rows.universe
+        """The numbers of objects and of attributes."""
+        return len(self._table.rows), self._table.rows.universe
 
     @property
     def crosses(self) -> int:
-        return len(self.table.rows.members)
-
-    @property
-    def scaling(self) -> "Scaling | None":
-        """What each column of a raw table became."""
-        return self._origin.scaling
+        """How often an object has an attribute."""
+        return len(self._table.rows.members)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was skipped, renamed or left out on reading."""
-        return self.table.notes
+        return self._table.notes
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Context) and self.table.difference(other.table) is None
+        return isinstance(other, Context) and self._table.difference(other._table) is None
 
     def __hash__(self) -> int:
         return hash((self.shape, self.crosses))
 
     def __repr__(self) -> str:
-        sizes = zip((*self.shape, self.crosses), ("object", "attribute", "cross"), strict=True)
-        return f"Context({', '.join(plural(*size) for size in sizes)})"
+        return f"Context({self._table.size})"
+
+    def _repr_html_(self) -> str:
+        return crosses_as_html(self._table)
 
     def to_numpy(self) -> Bools:
-        return self.table.rows.to_dense()
+        """The crosses as a dense array.
 
+        Returns
+        -------
+        numpy.ndarray
+            A Boolean copy, with one row an object.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.to_numpy().shape
+        (8, 9)
+        """
+        return self._table.rows.to_dense()
+
+    @watched
     def save(
         self,
         path: Location,
-        format: str | None = None,
+        format: ContextFormat | None = None,
         *,
         drop_names: bool = False,
         **limits: Unpack[Limits],
     ) -> None:
-        """Write cxt, cex, CSV, FIMI or JSON; refused if the file would not read back the same."""
-        from fcakit.formats.contexts import write_context
+        """Write the context to a file. It is refused if the file would not read back the same.
 
-        with watching(limits):
-            write_context(self.table, path, format, drop_names=drop_names)
+        Parameters
+        ----------
+        path
+            The file; with .gz it is compressed, and "-" is standard output.
+        format
+            By default, as the name ends: .cxt, .cex, .csv, .dat for FIMI, or .json.
+        drop_names
+            Whether to number the objects, as FIMI needs.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.save("beings.cxt")
+        >>> fca.read("beings.cxt") == ctx
+        True
+        """
+        write_context(self._table, path, format, drop_names=drop_names)
 
     def extent(self, attributes: Selection) -> tuple[str, ...]:
-        """The objects that have all the attributes."""
-        return self.table.objects.of(self.table.extent(self.table.attributes.find(attributes)))
+        """Who has some attributes.
+
+        Parameters
+        ----------
+        attributes
+            One name or several.
+
+        Returns
+        -------
+        tuple of str
+            The objects that have them all.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.extent("has limbs")
+        ('bream', 'frog', 'dog')
+        """
+        return self._table.objects.of(self._table.extent(self._table.attributes.find(attributes)))
 
     def intent(self, objects: Selection) -> tuple[str, ...]:
-        """The attributes that all the objects have."""
-        return self.table.attributes.of(self.table.intent(self.table.objects.find(objects)))
+        """What some objects have in common.
+
+        Parameters
+        ----------
+        objects
+            One name or several.
+
+        Returns
+        -------
+        tuple of str
+            The attributes that they all have.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.intent(["dog", "leech"])
+        ('needs water', 'can move')
+        """
+        return self._table.attributes.of(self._table.intent(self._table.objects.find(objects)))
 
     def closure(self, attributes: Selection) -> tuple[str, ...]:
-        """The attributes and all that follow from them."""
+        """What follows from some attributes.
+
+        Parameters
+        ----------
+        attributes
+            One name or several.
+
+        Returns
+        -------
+        tuple of str
+            All that the objects with those attributes have in common.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.closure("has limbs")
+        ('needs water', 'can move', 'has limbs')
+        """
         return self.concept(attributes=attributes).intent
 
     def object_closure(self, objects: Selection) -> tuple[str, ...]:
-        """The objects that have everything that these have in common."""
+        """Who is like some objects.
+
+        Parameters
+        ----------
+        objects
+            One name or several.
+
+        Returns
+        -------
+        tuple of str
+            The objects that have everything that those have in common.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.object_closure(["bream", "dog"])
+        ('bream', 'frog', 'dog')
+        """
         return self.concept(objects=objects).extent
 
     def concept(
         self, *, objects: Selection | None = None, attributes: Selection | None = None
     ) -> Concept:
-        """The least concept that has the objects, or the greatest that has the attributes."""
-        return concept_of(self.table, objects, attributes)
+        """The least concept that has the objects, or the greatest that has the attributes.
+
+        Parameters
+        ----------
+        objects, attributes
+            Names; give one of the two.
+
+        Returns
+        -------
+        Concept
+            With its intent and its extent.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.concept(attributes="can move")
+        Concept(intent=('needs water', 'can move'), count=4)
+        """
+        return concept_of(self._table, objects, attributes)
 
     def transpose(self) -> Self:
-        return self.of_cross_table(self.table.transposed())
+        """Swap objects and attributes.
+
+        Returns
+        -------
+        Context
+            Its lattice is this one's, upside down.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.transpose().shape
+        (9, 8)
+        """
+        return self._of(self._table.transposed())
 
     def subcontext(
         self, objects: Selection | None = None, attributes: Selection | None = None
     ) -> Self:
-        """Some objects and attributes, in their present order; by default, all."""
+        """A part of the context.
+
+        Parameters
+        ----------
+        objects, attributes
+            The names to keep; by default, all.
+
+        Returns
+        -------
+        Context
+            With those in their present order.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.subcontext(attributes=["can move", "has limbs"]).shape
+        (8, 2)
+        """
+        pairs = (self._table.objects, objects), (self._table.attributes, attributes)
         chosen = [
             np.arange(len(names)) if wanted is None else names.find(wanted)
-            for names, wanted in (
-                (self.table.objects, objects),
-                (self.table.attributes, attributes),
-            )
+            for names, wanted in pairs
         ]
-        return self.of_cross_table(self.table.part(*chosen))
+        return self._of(self._table.part(*chosen))
 
     def clarify(self) -> Self:
-        """Keep the first of equal rows and of equal columns. Counts and stability change."""
-        table = self.table
-        return self.of_cross_table(
-            table.part(*map(reduction.first_of_each, (table.rows, table.columns)))
-        )
+        """Keep the first of equal rows and of equal columns.
 
+        Returns
+        -------
+        Context
+            Its lattice has the same shape, but other counts and stabilities.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> fca.Context([[1, 1], [1, 1], [0, 0]]).clarify().shape
+        (2, 1)
+        """
+        table = self._table
+        return self._of(table.part(*map(reduction.first_of_each, (table.rows, table.columns))))
+
+    @all_or_nothing
     def reduce(self, **limits: Unpack[Limits]) -> Self:
-        """The smallest context whose lattice has the same shape."""
-        table = self.clarify().table
-        with watching(limits) as watch:
-            return self.of_cross_table(
-                table.part(
-                    *(reduction.irreducible(sets, watch) for sets in (table.rows, table.columns))
-                )
-            )
+        """Leave out every row and column that the lattice can do without.
 
+        Returns
+        -------
+        Context
+            The smallest whose lattice has the same shape. Counts and stabilities change.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.reduce().shape
+        (8, 8)
+        """
+        table = self.clarify()._table
+        return self._of(table.part(*map(reduction.irreducible, (table.rows, table.columns))))
+
+    @watched
     def implications(
         self,
         *,
         min_support: float | None = None,
         min_count: int | None = None,
         max_premise: int | None = None,
-        method: str = "auto",
+        method: BasisMethod = "auto",
+        short: bool = False,
         **options: Unpack[ResumableOptions],
     ) -> Implications:
-        """The canonical (Duquenne-Guigues) basis, or its part with frequent and short premises.
+        """The canonical (Duquenne-Guigues) basis: the fewest rules from which all exact ones follow.
 
-        `method` is "auto", "levelwise" or "next-closure"; all give the same result.
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+        max_premise
+            The most attributes in a premise.
+        method
+            All give the same result.
+        short
+            Whether to cut each premise to a shortest subset with the same closure.
+
+        Returns
+        -------
+        Implications
+            The basis, or its part with frequent and short premises; most supported first.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> print(ctx.implications(min_count=3)[1])
+        needs water, has limbs → can move
         """
-        one_of("method", method, ("auto", "levelwise", "next-closure"))
-        with watching(options, ResumableOptions) as watch:
-            count, size = self._least(min_support, min_count), _max_size(max_premise)
-            return mining.implications(self._origin, count, size, method, watch, venue_of(options))
+        one_of("method", method, BasisMethod)
+        count, size = self._least(min_support, min_count), _max_size(max_premise)
+        basis = mining.implications(self._origin, count, size, method, Venue.of(options))
+        return basis.short() if short else basis
 
+    @watched
     def rules(
         self,
         *,
         min_support: float | None = None,
         min_count: int | None = None,
         min_confidence: float | None = None,
-        basis: str = "covers",
-        method: str = "auto",
-        **options: Unpack[WalkOptions],
+        basis: RuleBasis = "covers",
+        method: RuleMethod = "auto",
+        exact: bool = False,
+        mentions: Selection = (),
+        concludes: Selection = (),
+        short: bool = False,
+        sort: MeasureName | None = None,
+        **options: Unpack[ClusterOptions],
     ) -> Rules:
-        """The Luxenburger basis, over the lattice's "covers" or over a spanning "tree" of them."""
-        one_of("basis", basis, ("covers", "tree"))
-        if one_of("method", method, ("auto", "levelwise")) == "levelwise" and basis != "tree":
-            raise InputError('The level-wise method gives the spanning tree: ask for basis="tree".')
-        count = self._least(min_support, min_count)
-        confidence = fraction("min_confidence", min_confidence)
-        with watching(options, WalkOptions) as watch:
-            return mining.rules(
-                self._origin, count, confidence, basis, method, watch, venue_of(options)
-            )
+        """The Luxenburger basis: the rules that mostly hold, without redundancy.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+        min_confidence
+            The least confidence. At 1 that leaves the exact rules.
+        basis
+            Over all covers of the lattice, or over a spanning tree of them.
+        method
+            "levelwise" gives only the tree.
+        exact
+            Whether to list the implications too.
+        mentions, concludes
+            Keep only the rules with these attributes, as `Rules.where` does.
+        short
+            Whether to cut each premise to a shortest subset that the same objects have.
+        sort
+            A measure by which to order them, in place of the count.
+
+        Returns
+        -------
+        Rules
+            Most supported first.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> print(ctx.rules(min_confidence=0.7)[0])
+        needs water, can move → lives in water (75.0%)
+        """
+        one_of("basis", basis, RuleBasis)
+        one_of("by", sort or "count", MeasureName)
+        if one_of("method", method, RuleMethod) == "levelwise" and basis != "tree":
+            raise InputError(
+                f"The level-wise method gives the spanning tree: ask for {option('basis', 'tree')}."
+            )
+        count, venue = self._least(min_support, min_count), Venue.of(options)
+        confidence = fraction("min_confidence", min_confidence)
+        found = mining.rules(self._origin, count, confidence, basis, method, venue)
+        if exact or confidence == 1:  # no rule of the basis has confidence 1
+            with salvaging(lambda error: found._marked_incomplete(str(error))):
+                found = found.with_exact(
+                    self.implications(min_count=count, executor=venue.executor)
+                )
+        if mentions or concludes:
+            found = found.where(mentions=mentions, concludes=concludes)
+        found = found.short() if short else found
+        return found.sort(sort) if sort else found
+
+    @watched
     def levels(
         self,
         *,
@@ -258,10 +537,29 @@ class Context:
         min_count: int | None = None,
         **limits: Unpack[Limits],
     ) -> Iterator[mining.Level]:
-        """The canonical basis and the Luxenburger tree in one pass, each size as it is finished."""
-        count, watch = self._least(min_support, min_count), watch_of(limits)
-        yield from watch.stepping(mining.levels(self._origin, count, watch))
+        """The canonical basis and the Luxenburger tree in one pass, by Bazin and Ganascia's method.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Yields
+        ------
+        Level
+            Each size of set, as it is finished.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> print(next(ctx.levels()).implications[0])
+        ∅ → needs water
+        """
+        yield from mining.levels(self._origin, self._least(min_support, min_count))
+
+    @watched
     def count_concepts(
         self,
         *,
@@ -269,24 +567,63 @@ class Context:
         min_count: int | None = None,
         **options: Unpack[ResumableOptions],
     ) -> int:
-        with watching(options, ResumableOptions) as watch:
-            return concepts.count_concepts(
-                self.table.rows, self._least(min_support, min_count), watch, venue_of(options)
-            )
+        """Count the concepts, in constant memory.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Returns
+        -------
+        int
+            Without a threshold, the top and the bottom are among them.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.count_concepts()
+        19
+        """
+        return concepts.count_concepts(
+            self._table.rows, self._least(min_support, min_count), Venue.of(options)
+        )
+
+    @watched
     def concepts(
         self,
         *,
         min_support: float | None = None,
         min_count: int | None = None,
-        **options: Unpack[WalkOptions],
+        **options: Unpack[ClusterOptions],
     ) -> Concepts:
-        """Most supported first."""
-        with watching(options, WalkOptions) as watch:
-            return mining.all_concepts(
-                self._origin, self._least(min_support, min_count), watch, venue_of(options)
-            )
+        """List the concepts, without their order.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Returns
+        -------
+        Concepts
+            Most supported first.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.concepts(min_support=0.5).counts
+        array([8, 5, 5, 4, 4], dtype=int32)
+        """
+        return mining.all_concepts(
+            self._origin, self._least(min_support, min_count), Venue.of(options)
+        )
+
+    @watched
     def iter_concepts(
         self,
         *,
@@ -294,24 +631,62 @@ class Context:
         min_count: int | None = None,
         **limits: Unpack[Limits],
     ) -> Iterator[Concept]:
-        """One after another in constant memory, each after all the concepts above it."""
-        count, watch = self._least(min_support, min_count), watch_of(limits)
-        for tree, nodes in watch.stepping(concepts.stream_concepts(self.table.rows, count, watch)):
-            yield from Concepts(Family(self.table, tree, nodes, None))
+        """Go through the concepts in constant memory.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Yields
+        ------
+        Concept
+            Each after all the concepts above it.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> next(ctx.iter_concepts())
+        Concept(intent=('needs water',), count=8)
+        """
+        for tree, nodes in concepts.stream_concepts(
+            self._table.rows, self._least(min_support, min_count)
+        ):
+            yield from Concepts(Family(self._table, tree, nodes, None))
+
+    @watched
     def lattice(
         self,
         *,
         min_support: float | None = None,
         min_count: int | None = None,
-        **options: Unpack[WalkOptions],
+        **options: Unpack[ClusterOptions],
     ) -> Lattice:
-        """The concepts with their covers; with a threshold, the iceberg lattice."""
-        with watching(options, WalkOptions) as watch:
-            return mining.lattice(
-                self._origin, self._least(min_support, min_count), watch, venue_of(options)
-            )
+        """The concepts with their covers.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Returns
+        -------
+        Lattice
+            With a threshold, the iceberg lattice.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> len(ctx.lattice().covers)
+        32
+        """
+        return mining.lattice(self._origin, self._least(min_support, min_count), Venue.of(options))
+
+    @all_or_nothing
     def most_stable(
         self,
         k: int,
@@ -320,16 +695,36 @@ class Context:
         min_count: int | None = None,
         **limits: Unpack[Limits],
     ) -> Concepts:
-        """The k concepts with an object that have the greatest log-stability, without the lattice."""
-        table, number = self.table, whole_number("k", k, 1) or 1
-        with watching(limits) as watch:
-            return Concepts.ranked(
-                table,
-                *most_stable(
-                    table.rows, table.columns, number, self._least(min_support, min_count), watch
-                ),
-            )
+        """The concepts with an object that have the greatest log-stability, without the lattice.
 
+        Parameters
+        ----------
+        k
+            How many.
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+
+        Returns
+        -------
+        Concepts
+            The most stable first. Not `complete` if bounds leave the order open.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.most_stable(2)[1]
+        Concept(intent=('needs water', 'lives on land'), count=5)
+        """
+        table, number, count = (
+            self._table,
+            whole_number("k", k, 1) or 1,
+            self._least(min_support, min_count),
+        )
+        return ranked(table, most_stable(table.rows, table.columns, number, count))
+
+    @all_or_nothing
     def estimate(
         self,
         *,
@@ -339,20 +734,55 @@ class Context:
         budget_concepts: int | None = None,
         **limits: Unpack[Limits],
     ) -> Estimate:
-        """The number of concepts and the time to count them; with a budget, a threshold for it."""
-        with watching(limits) as watch:
-            return estimate(
-                self.table.rows,
-                self._least(min_support, min_count),
-                budget_seconds,
-                budget_concepts,
-                watch,
-            )
+        """Tell the size of a job before starting it, in about a second.
 
+        Parameters
+        ----------
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+        budget_seconds, budget_concepts
+            A time to count in, or a number of concepts, for which to suggest a threshold.
+
+        Returns
+        -------
+        Estimate
+            The number of concepts and the time to count them.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.estimate(budget_concepts=5).suggested_min_count
+        4
+        """
+        count = self._least(min_support, min_count)
+        return estimate(self._table.rows, count, budget_seconds, budget_concepts)
+
+    @all_or_nothing
     def check(self, premise: Selection, conclusion: Selection, **limits: Unpack[Limits]) -> Answer:
-        """Whether the premise implies the conclusion, with a proof or the counterexamples."""
-        return within(limits, lambda _: Answer(self._origin, premise, conclusion, limits))
+        """Whether some attributes imply others.
 
+        Parameters
+        ----------
+        premise, conclusion
+            One name or several.
+
+        Returns
+        -------
+        Answer
+            With a proof, or the counterexamples.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.check("has limbs", "can move").holds
+        True
+        """
+        return Answer(self._origin, premise, conclusion, limits)
+
+    @all_or_nothing
     def leads_to(
         self,
         attribute: str,
@@ -362,30 +792,93 @@ class Context:
         max_premise: int | None = None,
         **limits: Unpack[Limits],
     ) -> Implications:
-        """The minimal premises that imply an attribute and that some object has, most supported first.
+        """The minimal premises that imply an attribute.
 
-        With `min_count=0`, those that no object has are listed too.
+        Parameters
+        ----------
+        attribute
+            The one to be implied.
+        min_support, min_count
+            The least share, and the least number, of objects. Premises that no object has are
+            listed only with `min_count=0`.
+        max_premise
+            The most attributes in a premise.
+
+        Returns
+        -------
+        Implications
+            Most supported first.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> print(ctx.leads_to("can move")[0])
+        has limbs → can move
         """
-        table, (target,) = self.table, self.table.attributes.find([attribute])
+        table, (target,) = self._table, self._table.attributes.find([attribute])
         count = self._least(min_support, 1 if min_count is None else min_count)
-        size = _max_size(max_premise)
-        premises, counts = within(
-            limits,
-            lambda watch: minimal_premises(table.rows, table.columns, target, count, size, watch),
+        premises, counts = minimal_premises(
+            table.rows, table.columns, target, count, _max_size(max_premise)
         )
         conclusions = SetList.from_sizes(
             np.ones_like(counts), np.full(len(counts), target), premises.universe
         )
-        return Implications.of_basis(self._origin, Basis(premises, conclusions, counts))
+        return Implications._of_basis(self._origin, Basis(premises, conclusions, counts))
 
-    def draw(self, path: Location | None = None, **options: Any) -> "Diagram":
-        """The line diagram, or that of the most stable concepts. See `fcakit.drawing.draw`."""
-        from fcakit.drawing import draw_context
+    @watched
+    def draw(
+        self,
+        path: Location | None = None,
+        *,
+        min_support: float | None = None,
+        min_count: int | None = None,
+        labels: Labelling = "reduced",
+        max_concepts: int | None = None,
+        **limits: Unpack[Limits],
+    ) -> Diagram:
+        """The line diagram. A lattice that is too large to draw is never built.
 
-        return draw_context(self, path, **options)
+        Parameters
+        ----------
+        path
+            Where to save it: an .svg, .png, .pdf, .dot or .tex file.
+        min_support, min_count
+            The least share, and the least number, of objects. They are inclusive, and prune the
+            search.
+        labels
+            Whether each name stands at one concept, or each concept lists all of its own.
+        max_concepts
+            Of more than this, the most stable are drawn. By default up to 60 are drawn whole, and
+            of more, 25.
+
+        Returns
+        -------
+        Diagram
+            It shows itself in a notebook.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.example()
+        >>> ctx.draw()
+        Diagram(19 concepts)
+        """
+        count, (whole, selected) = (
+            self._least(min_support, min_count),
+            sizes_for(labels, max_concepts, path),
+        )
+        with salvaging(lambda _: None):
+            is_small = concepts.has_few_concepts(self._table.rows, whole, count)
+            shown = (
+                self.concepts(min_count=count)
+                if is_small
+                else self.most_stable(selected, min_count=count)
+            )
+        return shown.draw(path, labels=labels, max_concepts=max_concepts)
 
     def _least(self, min_support: float | None, min_count: int | None) -> int:
-        return least_count(len(self.table.rows), min_support, min_count)
+        return least_count(len(self._table.rows), min_support, min_count)
 
 
 def _max_size(max_premise: int | None) -> int:

@@ -7,30 +7,29 @@ basis whose premise is reached; docs/algorithms.md has the proof.
 
 import dataclasses
 import functools
+from typing import cast
 
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.execution import Execution, Venue
 from fcakit.algorithms.implications import Basis, affordable
 from fcakit.algorithms.index import Found, Store
+from fcakit.algorithms.ledger import WalkLedger, plan_for
 from fcakit.algorithms.plan import Plan, Slice, prepare, ranking
-from fcakit.algorithms.search import Search
-from fcakit.algorithms.tasks import Frontier
-from fcakit.algorithms.walker import Job, Walker
-from fcakit.arrays import Ints
-from fcakit.setlist import SetList, places_of
-from fcakit.watch import Watch, salvaging
+from fcakit.algorithms.walker import Walk, Walker
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList, places_of
+from fcakit.engine.run import HERE, Run, Venue
+from fcakit.engine.tasks import Frontier
+from fcakit.engine.watch import salvaging, watch
 
 
-def canonical_basis(
-    rows: SetList, min_count: int, max_premise: int, watch: Watch, venue: Venue
-) -> Basis:
+def canonical_basis(rows: SetList, min_count: int, max_premise: int, venue: Venue) -> Basis:
     """If a limit stops the run, the error carries the implications known to be in the basis."""
-    return _basis(rows, venue.plan(rows, min_count), max_premise, watch, venue)
+    return _basis(rows, plan_for(rows, min_count, venue), max_premise, venue)
 
 
-def basis_within(rows: SetList, inside: Ints, watch: Watch) -> Basis:
+def basis_within(rows: SetList, inside: Ints) -> Basis:
     """The implications of the basis whose premise lies in a set that holds the top intent.
 
     Their counts are of distinct traces on that set, so they only tell 0 from more.
@@ -52,45 +51,44 @@ def basis_within(rows: SetList, inside: Ints, watch: Watch) -> Basis:
     plan = dataclasses.replace(
         plan, slices=[Slice(np.arange(len(order)), len(outside), len(order))]
     )
-    basis = _basis(local, plan, packing.MAX_WIDTH, watch, Venue())
+    basis = _basis(local, plan, packing.MAX_WIDTH, HERE)
     premises, conclusions = (sets.renamed(order, rows.universe) for sets in basis[:2])
     return basis._replace(premises=premises, conclusions=conclusions)
 
 
-def _basis(rows: SetList, plan: Plan, max_premise: int, watch: Watch, venue: Venue) -> Basis:
-    job, width = Job(plan, "basis", max_premise), len(plan.attributes)
-    tasks, execution = job.tasks(), Execution(rows, job, watch, venue)
-    search = execution.begin(Search(Frontier(tasks[:1])), functools.partial(_mended, plan))
+def _basis(rows: SetList, plan: Plan, max_premise: int, venue: Venue) -> Basis:
+    job, width = Walk(plan, "basis", max_premise), len(plan.attributes)
+    tasks, ledger = job.tasks(), WalkLedger(rows, job)
+    run = Run(job, ledger, venue)
+    if ledger.is_of_version_1 and ledger.slice:
+        _mend(plan, ledger)
 
     def finished(*parts: Basis) -> Basis:
         whole = Basis.join([Basis.of_top(plan.top, len(rows), width), *parts], width)
-        return whole._replace(saturations=search.saturations).arranged(
+        return whole._replace(saturations=ledger.saturations).arranged(
             plan.attributes, rows.universe, max_premise
         )
 
     def certain(_: object) -> Basis:
-        most, settled = affordable(watch), search.settled
+        most, settled = affordable(), ledger.settled
         earlier = settled.take(np.arange(min(most, len(settled.counts))))
-        return finished(earlier, _certain(plan, search, known, most - len(earlier.counts)))
+        return finished(earlier, _certain(plan, ledger, known, most - len(earlier.counts)))
 
-    known = len(_known_in_slice(plan, search.slice, search.settled).counts)
+    known = len(_known_in_slice(plan, ledger.slice, ledger.settled).counts)
     with salvaging(certain):
         while True:
-            is_last = search.slice + 1 == len(tasks)
-            latest = _settle(plan, search, execution.run(search, is_last=is_last), known)
+            is_last = ledger.slice + 1 == len(tasks)
+            latest = _settle(plan, ledger, cast(Walker, run.finish(is_last=is_last)), known)
             if is_last:
-                return watch.aside(functools.partial(finished, search.settled, latest))
-            number, settled = search.slice + 1, Basis.join([search.settled, latest], width)
+                return watch.aside(functools.partial(finished, ledger.settled, latest))
+            number, settled = ledger.slice + 1, Basis.join([ledger.settled, latest], width)
             inherited = _known_in_slice(plan, number, settled)
-            search = Search(
+            ledger.frontier, ledger.slice, ledger.settled = (
                 Frontier([tasks[number]]),
                 number,
-                search.concepts,
-                search.saturations,
-                found=[inherited],
-                suspects=[np.zeros(0, np.int64)],
-                settled=settled,
+                settled,
             )
+            ledger.found, ledger.suspects = [inherited], [np.zeros(0, np.int64)]
             known = len(inherited.counts)
 
 
@@ -105,42 +103,40 @@ def _known_in_slice(plan: Plan, number: int, settled: Basis) -> Found:
     return Found(premises, gains, settled.counts[inside])
 
 
-def _settle(plan: Plan, search: Search, walker: Walker, known: int) -> Basis:
-    store = walker.learn(search.slice, search.found)
+def _settle(plan: Plan, ledger: WalkLedger, walker: Walker, known: int) -> Basis:
+    store = walker.learn(ledger.slice, ledger.found)
     suspects = [
         marks + walker.learned[id(batch)]
-        for batch, marks in zip(search.found, search.suspects, strict=True)
+        for batch, marks in zip(ledger.found, ledger.suspects, strict=True)
     ]
-    ranks, first, _ = plan.slices[search.slice]
+    ranks, first, _ = plan.slices[ledger.slice]
     found = store.minimised(np.concatenate([np.zeros(0, np.int64), *suspects]), known, first)
     return Basis.unpacked(found, ranks, len(plan.attributes))
 
 
-def _certain(plan: Plan, search: Search, known: int, most: int) -> Basis:
+def _certain(plan: Plan, ledger: WalkLedger, known: int, most: int) -> Basis:
     batches, room = [], known + most
-    for batch, marks in zip(search.found, search.suspects, strict=True):
+    for batch, marks in zip(ledger.found, ledger.suspects, strict=True):
         batches.append(batch.take(np.delete(np.arange(len(batch.counts)), marks)[:room]))
         room -= len(batches[-1].counts)
-    found = Found.join(batches, plan.words(search.slice)).take(slice(known, None))
-    return Basis.unpacked(found, plan.slices[search.slice].ranks, len(plan.attributes))
+    found = Found.join(batches, plan.words(ledger.slice)).take(slice(known, None))
+    return Basis.unpacked(found, plan.slices[ledger.slice].ranks, len(plan.attributes))
 
 
-def _mended(plan: Plan, search: Search) -> Search:
+def _mend(plan: Plan, ledger: WalkLedger) -> None:
     """A checkpoint of version 1, whose settled premises may have outgrown their slices.
 
     They are valid and complete all the same, and later slices relied on them. So each is a
     suspect again, in every slice until the one where its premise stops growing.
     """
-    if not search.slice:
-        return search
-    width, (walked,), (marks,) = len(plan.attributes), search.found, search.suspects
-    waiting, settled = search.settled, Basis.join([], len(plan.attributes))
-    stale = len(_known_in_slice(plan, search.slice, waiting).counts)
-    for number, (ranks, first, _) in enumerate(plan.slices[: search.slice + 1]):
+    width, (walked,), (marks,) = len(plan.attributes), ledger.found, ledger.suspects
+    waiting, settled = ledger.settled, Basis.join([], len(plan.attributes))
+    stale = len(_known_in_slice(plan, ledger.slice, waiting).counts)
+    for number, (ranks, first, _) in enumerate(plan.slices[: ledger.slice + 1]):
         is_due = waiting.premises.members[waiting.premises.offsets[:-1]] >= ranks[first]
         due, waiting = (waiting.take(np.flatnonzero(mask)) for mask in (is_due, ~is_due))
         known, doubtful = (_known_in_slice(plan, number, each) for each in (settled, due))
-        if number == search.slice:
+        if number == ledger.slice:
             break
         store = Store(plan.words(number))
         store.extend(Found.join([known, doubtful], store.words))
@@ -149,6 +145,5 @@ def _mended(plan: Plan, search: Search) -> Search:
         stays = latest.premises.members[latest.premises.offsets[:-1]] >= ranks[first]
         settled = Basis.join([settled, latest.take(np.flatnonzero(stays))], width)
         waiting = Basis.join([waiting, latest.take(np.flatnonzero(~stays))], width)
-    search.settled, search.found = settled, [known, doubtful, walked.take(slice(stale, None))]
-    search.suspects = [marks[:0], np.arange(len(doubtful.counts)), marks - stale]
-    return search
+    ledger.settled, ledger.found = settled, [known, doubtful, walked.take(slice(stale, None))]
+    ledger.suspects = [marks[:0], np.arange(len(doubtful.counts)), marks - stale]

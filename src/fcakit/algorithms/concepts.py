@@ -7,17 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.execution import Execution, Venue
+from fcakit.algorithms.ledger import WalkLedger, plan_for
 from fcakit.algorithms.plan import Plan, prepare, ranking
-from fcakit.algorithms.search import Search
-from fcakit.algorithms.tasks import Frontier, Task
-from fcakit.algorithms.walker import LONGEST_TURN, Job, Listed, Outcome, Walker
-from fcakit.arrays import Ints
+from fcakit.algorithms.walker import Listed, Walk, Walked, Walker
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList, offsets_of, places_of
+from fcakit.engine.run import HERE, LONGEST_TURN, Run, Venue
+from fcakit.engine.tasks import Task
+from fcakit.engine.watch import salvaging, watch
 from fcakit.errors import MemoryLimitError
 from fcakit.kernels import tree
 from fcakit.kernels.tree import NO_NODE
-from fcakit.setlist import SetList, offsets_of, places_of
-from fcakit.watch import Watch, current, salvaging
+from fcakit.words import lower_the_size
 
 MAX_CONCEPTS = 2**31 - 2
 BYTES_EACH, A_SECOND = 56, 10_000_000  # to join and sort a listed concept
@@ -57,7 +58,7 @@ class ConceptTree:
 
     def _beyond(self, lowers: Ints, uppers: Ints, sizes: Ints) -> SetList:
         offsets = offsets_of(sizes)
-        current().reserve(4 * int(offsets[-1]))
+        watch.reserve(4 * int(offsets[-1]))
         members = np.empty(offsets[-1], np.int32)
         words = np.zeros(self.added.universe // 64 + 1, np.int64)
         tree.differences(
@@ -73,15 +74,14 @@ def standard_order(rows: SetList, intents: SetList, counts: Ints) -> Ints:
     return order[packing.falling_order(counts[order])]
 
 
-def count_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> int:
+def count_concepts(rows: SetList, min_count: int, venue: Venue) -> int:
     """If a limit stops the run, the error carries the number met so far."""
-    search = Search(Frontier([]))
-    with salvaging(lambda _: extremes(rows, min_count) + search.concepts):
-        job = Job(venue.plan(rows, max(min_count, 1)), "count")
-        execution = Execution(rows, job, watch, venue)
-        search = execution.begin(Search(Frontier(job.tasks())))
-        execution.run(search)
-    return extremes(rows, min_count) + search.concepts
+    with salvaging(lambda _: extremes(rows, min_count)):
+        job = Walk(plan_for(rows, max(min_count, 1), venue), "count")
+    ledger = WalkLedger(rows, job)
+    with salvaging(lambda _: extremes(rows, min_count) + ledger.concepts):
+        Run(job, ledger, venue).finish()
+    return extremes(rows, min_count) + ledger.concepts
 
 
 def extremes(rows: SetList, min_count: int) -> int:
@@ -89,25 +89,25 @@ def extremes(rows: SetList, min_count: int) -> int:
     return _has_top(rows, min_count) + _has_empty_bottom(rows, min_count)
 
 
-def has_few_concepts(rows: SetList, most: int, watch: Watch, min_count: int = 0) -> bool:
+def has_few_concepts(rows: SetList, most: int, min_count: int = 0) -> bool:
     """Whether there are at most so many frequent concepts, without counting far past that."""
     met = extremes(rows, min_count)
-    for outcome in _alone(Job(prepare(rows, max(min_count, 1)), "count"), STREAM_TURN, watch):
+    for outcome in _alone(Walk(prepare(rows, max(min_count, 1)), "count"), STREAM_TURN):
         met += outcome.concepts
         if met > most:
             return False
     return True
 
 
-def list_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> ConceptTree:
+def list_concepts(rows: SetList, min_count: int, venue: Venue = HERE) -> ConceptTree:
     """If a limit stops the run, the error carries the first concepts of the walk."""
-    job = Job(venue.plan(rows, max(min_count, 1)), "concepts")
-    search = Search(Frontier(job.tasks()))
+    job = Walk(plan_for(rows, max(min_count, 1), venue), "concepts")
+    ledger = WalkLedger(rows, job)
 
     def in_order() -> list[Listed]:
         """Up to the first task that is not finished."""
-        gap = min((task.position for task in search.frontier.unfinished), default=(math.inf,))
-        pieces = sorted(search.listed, key=lambda piece: piece[0].position)
+        gap = min((task.position for task in ledger.frontier.unfinished), default=(math.inf,))
+        pieces = sorted(ledger.listed, key=lambda piece: piece[0].position)
         return _top(rows, job.plan) + [listed for task, listed in pieces if task.position < gap]
 
     def affordable(_: object) -> ConceptTree:
@@ -115,29 +115,27 @@ def list_concepts(rows: SetList, min_count: int, watch: Watch, venue: Venue) -> 
         for depths, counts, added in in_order():
             chunks.append(Listed(depths[:room], counts[:room], added.part(0, room)))
             room -= len(chunks[-1].counts)
-        search.listed.clear()
+        ledger.listed.clear()
         return _tree(rows, job.plan, chunks, with_bottom=False)
 
     with salvaging(affordable):
-        Execution(rows, job, watch, venue).run(search)
-        if search.concepts > MAX_CONCEPTS:
+        Run(job, ledger, venue).finish()
+        if ledger.concepts > MAX_CONCEPTS:
             raise MemoryLimitError(
-                f"More than {MAX_CONCEPTS:,} concepts cannot be listed. Set min_support."
+                f"More than {MAX_CONCEPTS:,} concepts cannot be listed. {lower_the_size()}."
             )
-        watch.reserve(BYTES_EACH * search.concepts)
+        watch.reserve(BYTES_EACH * ledger.concepts)
         chunks = in_order()
         return watch.aside(
             lambda: _tree(rows, job.plan, chunks, _has_empty_bottom(rows, min_count))
         )
 
 
-def stream_concepts(
-    rows: SetList, min_count: int, watch: Watch
-) -> Iterator[tuple[ConceptTree, Ints]]:
+def stream_concepts(rows: SetList, min_count: int) -> Iterator[tuple[ConceptTree, Ints]]:
     """Batches in the order of the walk: a small tree, and the nodes in it that are new."""
-    job = Job(prepare(rows, max(min_count, 1)), "concepts")
+    job = Walk(prepare(rows, max(min_count, 1)), "concepts")
     path, is_first = _top(rows, job.plan), True
-    for outcome in _alone(job, STREAM_TURN, watch):
+    for outcome in _alone(job, STREAM_TURN):
         if path and outcome.listed is not None:
             chunk = _joined([*path, outcome.listed], len(job.plan.attributes))
             batch = _tree(rows, job.plan, [chunk], with_bottom=False)
@@ -151,15 +149,15 @@ def stream_concepts(
         yield ConceptTree.flat(everything, np.zeros(1, np.int32)), np.arange(1)
 
 
-def _alone(job: Job, turn: int, watch: Watch) -> Iterator[Outcome]:
-    walker = Walker(job, watch)
+def _alone(job: Walk, turn: int) -> Iterator[Walked]:
+    walker = Walker(job)
     for task in job.tasks():
         left: Task | None = task
         while left is not None:
             watch.check()
             outcome = walker.run(left, turn)
             left = outcome.leftover
-            yield outcome
+            yield outcome.found
 
 
 def _has_top(rows: SetList, min_count: int) -> bool:

@@ -9,11 +9,11 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import offsets_of
+from fcakit.engine.watch import watch
 from fcakit.kernels import steps, tree
 from fcakit.kernels.covers import confident, count_covers, file_covers
-from fcakit.setlist import offsets_of
-from fcakit.watch import Watch, current
 
 STEP_ROOM = 1 << 20
 OUTSIDE_EACH = 4  # the first room for steps into a branch, for each of its nodes
@@ -29,14 +29,14 @@ class Order(NamedTuple):
     offsets: Ints  # where each lower concept's covers start
 
 
-def lattice_order(concepts: ConceptTree, watch: Watch) -> Order:
+def lattice_order(concepts: ConceptTree) -> Order:
     watch.reserve(48 * len(concepts))
     nodes = packing.falling_order(concepts.counts).astype(np.int32)
     positions = np.empty(len(nodes), np.int32)
     positions[nodes] = np.arange(len(nodes), dtype=np.int32)
     uppers, has_lower = np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.uint8)
     chunks = []
-    for chunk in all_steps(concepts, watch, covers_only=True):
+    for chunk in all_steps(concepts, covers_only=True):
         count_covers(chunk, positions, uppers, has_lower)
         chunks.append(chunk)
     if len(nodes) and not concepts.counts[-1]:
@@ -58,7 +58,7 @@ def confident_covers(
     concepts: ConceptTree, order: Order, min_confidence: float
 ) -> tuple[Ints, Ints]:
     """The upper and lower nodes of the covers that keep at least a share of the objects."""
-    current().reserve(8 * len(order.covers))
+    watch.reserve(8 * len(order.covers))
     uppers, lowers = np.empty((2, len(order.covers) + 1), np.int32)
     counts = concepts.counts.take(order.nodes)
     kept = confident(order.covers, order.nodes, counts, min_confidence, uppers, lowers)
@@ -67,7 +67,7 @@ def confident_covers(
 
 def spanning_tree(concepts: ConceptTree, order: Order) -> Ints:
     """For each position but the top, the node of its lectically greatest proper sub-intent."""
-    current().reserve(12 * len(order.covers) + 20 * len(concepts))
+    watch.reserve(12 * len(order.covers) + 20 * len(concepts))
     rivals, left = order.nodes.take(order.covers[:, 0]), np.diff(order.offsets)
     words, place = np.empty(len(concepts), np.int64), 0
     while left.max(initial=0) > 1:
@@ -76,21 +76,19 @@ def spanning_tree(concepts: ConceptTree, order: Order) -> Ints:
     return rivals[order.offsets[1:-1]]
 
 
-def all_steps(
-    concepts: ConceptTree, watch: Watch, *, covers_only: bool, rising: bool = True
-) -> Iterator[Ints]:
+def all_steps(concepts: ConceptTree, *, covers_only: bool, rising: bool = True) -> Iterator[Ints]:
     """Chunks of (upper, lower) nodes, without the steps to a concept that has no objects.
 
     Where it matters, attributes fall inside a chunk, and rise or fall from chunk to chunk.
     """
-    finder = _StepFinder(concepts, watch, covers_only)
+    finder = _StepFinder(concepts, covers_only)
     direction = -1 if rising else 1
     for chunks in watch.map(finder.find, finder.tasks()[::direction], "Linking concepts"):
         yield from chunks[::direction]
 
 
 class _StepFinder:
-    def __init__(self, concepts: ConceptTree, watch: Watch, covers_only: bool) -> None:
+    def __init__(self, concepts: ConceptTree, covers_only: bool) -> None:
         depths, ends, added = concepts.depths, concepts.ends, concepts.added
         assert depths is not None
         assert ends is not None
@@ -105,15 +103,13 @@ class _StepFinder:
         steps.measure_branches(
             self._tree, self._starts, np.zeros(added.universe, np.int32), self._widths
         )
-        self._universe, self._watch, self._covers_only = added.universe, watch, covers_only
+        self._universe, self._covers_only = added.universe, covers_only
         self._words = packing.words_for(self._widths.max(initial=0))
         self._local = threading.local()
 
     def tasks(self) -> list[slice]:
         """Runs of top branches, in the order of the walk."""
-        share = (
-            min(len(self._tree.depths) // (TASKS_EACH * self._watch.threads), 1 << 17) + LEAST_TASK
-        )
+        share = min(len(self._tree.depths) // (TASKS_EACH * watch.threads), 1 << 17) + LEAST_TASK
         cuts = np.flatnonzero(np.diff(self._starts // share, prepend=-1, append=-1)).tolist()
         return [slice(*pair) for pair in itertools.pairwise(cuts)]
 
@@ -125,7 +121,7 @@ class _StepFinder:
         buffer = steps.Buffer(self._local.steps, STEP_ROOM, np.array([starts[0] - 1, 0, 0]))
         stop, chunks = int(starts[-1] + sizes[-1] - 1), []
         while buffer.state[steps.NEXT] < stop:
-            self._watch.check()
+            watch.check()
             steps.find_steps(self._tree, branch, buffer, stop, self._covers_only)
             chunks.append(buffer.steps[: buffer.state[steps.WRITTEN]].copy())
             if needed := int(buffer.state[steps.CRAMPED]):
@@ -139,7 +135,7 @@ class _StepFinder:
     def _branch(self, size: int, width: int) -> steps.Branch:
         words, depths = self._words, width + 2
         if len(getattr(self._local, "targets", ())) < size * width:
-            self._watch.reserve(size * (4 * width + 16 * words))
+            watch.reserve(size * (4 * width + 16 * words))
             self._local.targets = np.empty(size * width, np.int32)
         return steps.Branch(
             places=np.empty(self._universe, np.int32),

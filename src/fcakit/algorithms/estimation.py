@@ -1,16 +1,19 @@
 """The size and cost of a walk, estimated from samples of its tree."""
 
+import math
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from fcakit.algorithms.plan import Plan
-from fcakit.algorithms.tasks import Task
-from fcakit.algorithms.walker import LONGEST_TURN, Job, Walker
-from fcakit.arrays import Floats
+from fcakit.algorithms.walker import Walk, Walker
+from fcakit.data.arrays import Floats
+from fcakit.engine.run import LONGEST_TURN
+from fcakit.engine.tasks import Task
+from fcakit.engine.watch import watch
 from fcakit.kernels.walk import Sampler
-from fcakit.watch import Watch
 
 LEAST_SAMPLES = 6
 DICE = 20_011
@@ -26,25 +29,35 @@ class Samples(NamedTuple):
     seconds: Floats  # to count them on one thread
 
 
-def sample(plan: Plan, seconds: float, watch: Watch) -> Samples:
+def sample(plan: Plan, seconds: float) -> Samples:
     """Sample for about so long."""
-    job, random = Job(plan, "count"), np.random.default_rng(0)
-    walker, tasks = Walker(job, watch), job.tasks()
+    job, random = Walk(plan, "count"), np.random.default_rng(0)
+    walker, tasks = Walker(job), job.tasks()
     sampler = Sampler(random.random(DICE), np.ones(DEPTHS), 1.0, np.ones(DEPTHS), np.zeros(2))
     walker.run(tasks[0], 0, sampler=sampler)  # so that compiling is not timed
     started = watch.elapsed
     if len(tasks) == 1:
         whole = walker.run(tasks[0], LONGEST_TURN, sampler=sampler)  # stakes of 1 skip nothing
         if whole.leftover is None:
-            return Samples(np.array([float(whole.concepts)]), np.array([watch.elapsed - started]))
-    _probe(walker, tasks, sampler._replace(growth=1 + 1 / PILOT_NODES), random, watch)
+            return Samples(
+                np.array([float(whole.found.concepts)]), np.array([watch.elapsed - started])
+            )
+    _probe(walker, tasks, sampler._replace(growth=1 + 1 / PILOT_NODES), random)
     sampler = sampler._replace(growth=1 + 1 / SAMPLE_NODES)
     sampler.stakes[:] /= SAMPLE_NODES / PILOT_NODES
     results: list[tuple[float, float]] = []
     while len(results) < LEAST_SAMPLES or watch.elapsed < started + seconds:
         sampler.stakes[:] = np.maximum(sampler.stakes / RELAXATION, 1.0)
-        results.append(_probe(walker, tasks, sampler, random, watch))
+        results.append(_probe(walker, tasks, sampler, random))
     return Samples(*np.transpose(results))
+
+
+def least_count_that(is_enough: Callable[[int], bool], too_low: int, enough: int) -> int:
+    """The least threshold that is enough, to within a twentieth, by halving its logarithm."""
+    while enough > max(too_low + 1, 1.05 * too_low):
+        trial = max(too_low + 1, int(math.sqrt(too_low * enough)))
+        too_low, enough = (too_low, trial) if is_enough(trial) else (trial, enough)
+    return enough
 
 
 def _drawn(tasks: list[Task], random: np.random.Generator) -> dict[Task, int]:
@@ -58,7 +71,7 @@ def _drawn(tasks: list[Task], random: np.random.Generator) -> dict[Task, int]:
 
 
 def _probe(
-    walker: Walker, tasks: list[Task], sampler: Sampler, random: np.random.Generator, watch: Watch
+    walker: Walker, tasks: list[Task], sampler: Sampler, random: np.random.Generator
 ) -> tuple[float, float]:
     """Estimated concepts and seconds."""
     sampler.totals[:] = work = 0
@@ -66,7 +79,7 @@ def _probe(
     for task, weight in _drawn(tasks, random).items():
         sampler.weights[0] = weight
         started = time.perf_counter()
-        walker.enter(task.slice)
+        walker.enter(task.part)
         preparing += weight * (time.perf_counter() - started)
         left: Task | None = task
         while left is not None:

@@ -10,14 +10,14 @@ from fractions import Fraction
 import numpy as np
 
 from fcakit.algorithms.generators import minimal_generators
-from fcakit.arrays import Ints
-from fcakit.setlist import SetList
-from fcakit.watch import Watch
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList
+from fcakit.engine.watch import watch
 
 Family = frozenset[int]
 
 
-def by_faces(rows: SetList, extent: Ints, watch: Watch) -> Fraction:
+def by_faces(rows: SetList, extent: Ints) -> Fraction:
     """The chance that a random subset meets every face, by inclusion-exclusion."""
     columns, everyone = rows.take(extent).transposed(), (1 << len(extent)) - 1
     occurring = np.flatnonzero(columns.sizes).tolist()
@@ -40,14 +40,14 @@ def by_faces(rows: SetList, extent: Ints, watch: Watch) -> Fraction:
     return chance
 
 
-def by_generators(rows: SetList, extent: Ints, watch: Watch) -> Fraction:
+def by_generators(rows: SetList, extent: Ints) -> Fraction:
     """The chance that a random subset holds a minimal generator, splitting on one object at a time."""
     twins = defaultdict(list)
     for member in extent.tolist():
         twins[rows[member].tobytes()].append(member)
     distinct = np.array([members[0] for members in twins.values()], np.int64)
     absence = [Fraction(1, 1 << len(members)) for members in twins.values()]
-    found = minimal_generators(rows.take(distinct), np.arange(len(distinct)), watch)
+    found = minimal_generators(rows.take(distinct), np.arange(len(distinct)))
     chances = {frozenset(_as_integer(generator, len(distinct)) for generator in found): Fraction(1)}
     stability = Fraction(0)
     for member, absent in enumerate(absence):

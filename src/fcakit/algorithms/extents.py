@@ -5,30 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
+from fcakit.data.setlist import SetList, places_of
+from fcakit.engine.watch import watch
 from fcakit.kernels import extents
-from fcakit.setlist import SetList, places_of
-from fcakit.watch import Watch
 
 OBJECTS = 1 << 14  # whose columns are held as bits at one time
 SETS = 1 << 9
 
 
-def counts_of(rows: SetList, sets: SetList, watch: Watch) -> Ints:
+def counts_of(rows: SetList, sets: SetList) -> Ints:
     distinct, positions = packing.distinct(sets)
     counts = np.zeros(len(distinct), np.int64)
-    for _, first, bits in _blocks(rows, [distinct], watch):
+    for _, first, bits in _blocks(rows, [distinct]):
         counts[first : first + SETS] += packing.sizes_of(bits)
     return counts[positions]
 
 
-def holders_of(
-    rows: SetList, sets: SetList, watch: Watch, unless: SetList | None = None
-) -> SetList:
+def holders_of(rows: SetList, sets: SetList, unless: SetList | None = None) -> SetList:
     """For each set, the objects that have it; with `unless`, only those that lack its match there."""
     owners: list[Ints] = [np.zeros(0, np.int32)]
     members = list(owners)
-    for start, first, bits in _blocks(rows, [sets] if unless is None else [sets, unless], watch):
+    for start, first, bits in _blocks(rows, [sets] if unless is None else [sets, unless]):
         found = packing.unpack(bits, np.arange(start, start + OBJECTS, dtype=np.int32), len(rows))
         owners.append(found.owners + first)
         members.append(found.members)
@@ -36,13 +34,13 @@ def holders_of(
     return SetList.from_pairs(np.concatenate(owners), np.concatenate(members), len(sets), len(rows))
 
 
-def _blocks(rows: SetList, lists: list[SetList], watch: Watch) -> Iterator[tuple[int, int, Sets]]:
+def _blocks(rows: SetList, lists: list[SetList]) -> Iterator[tuple[int, int, Sets]]:
     """The first object, the first set, and who has the first list's sets but not the second's."""
     used = np.flatnonzero(sum(packing.frequencies(sets.members, rows.universe) for sets in lists))
     wanted, *unwanted = (sets.renamed(places_of(used, rows.universe), len(used)) for sets in lists)
     for start in range(0, len(rows), OBJECTS):
-        block = rows.part(start, start + OBJECTS).restricted(used)
-        columns = packing.bitmaps(packing.transpose(block))
+        block = rows.part(start, start + OBJECTS)
+        columns = packing.column_bitmaps(block, used)
         everyone = packing.bitmaps(SetList.whole(len(block)))[0]
         for first in range(0, len(wanted), SETS):
             watch.check()

@@ -7,14 +7,14 @@ import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.index import Found
-from fcakit.arrays import Ints
-from fcakit.setlist import SetList, places_of
-from fcakit.watch import Watch, current
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList, places_of
+from fcakit.engine.watch import watch
 
 BYTES_EACH, A_SECOND = 300, 2_000_000  # to unpack and sort an implication
 
 
-def affordable(watch: Watch) -> int:
+def affordable() -> int:
     """How many implications a stopped run can hand over."""
     return watch.affords(BYTES_EACH, A_SECOND)
 
@@ -70,7 +70,7 @@ class Basis(NamedTuple):
         self, attributes: Ints, universe: int, max_premise: int = packing.MAX_WIDTH
     ) -> "Basis":
         """From rising ranks back to attributes: most supported first, then shortest, then lectic."""
-        current().reserve(4 * sum(len(sets.members) + 14 * len(sets) for sets in self[:2]))
+        watch.reserve(4 * sum(len(sets.members) + 14 * len(sets) for sets in self[:2]))
         sizes = self.premises.sizes
         order = packing.lectic_order(self.premises.offsets, self.premises.members)
         order = order[packing.rising_order(sizes[order])][: np.count_nonzero(sizes <= max_premise)]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcakit.algorithms import packing
-from fcakit.arrays import Bools, Ints, Sets
+from fcakit.data.arrays import Bools, Ints, Sets
+from fcakit.engine.watch import watch
 from fcakit.kernels import propagation
 from fcakit.kernels.propagation import (
     IMPLICATIONS,
@@ -20,7 +21,6 @@ from fcakit.kernels.propagation import (
     TOPICS,
     Index,
 )
-from fcakit.watch import current
 
 AT_ONCE = 1 << 17
 FIRST_CAPACITY = 32768  # implications of one word
@@ -82,7 +82,7 @@ class Store:
         done = 0
         while done < len(found.counts):
             if done:
-                current().check()
+                watch.check()
             self.make_room()
             part = slice(done, done + AT_ONCE)
             done += propagation.remember_all(
@@ -106,7 +106,7 @@ class Store:
         `start` are left out. The store is spent afterwards.
         """
         saturated = packing.unset_sets(len(suspects), self.words)
-        current().in_batches(
+        watch.in_batches(
             len(suspects),
             lambda part: propagation.minimise(self.index, suspects[part], start, saturated[part]),
         )
@@ -126,9 +126,7 @@ class Store:
         }
 
     def _resize(self, capacity: int) -> None:
-        current().reserve(
-            capacity * 3 * (8 * self.words + NODES_EACH * self.index.summaries.itemsize)
-        )
+        watch.reserve(capacity * 3 * (8 * self.words + NODES_EACH * self.index.summaries.itemsize))
         old, used, nodes = self.index, max(len(self), 1), self.index.lengths[NODES]
         room = NODES_EACH * capacity + 2 * 64 * self.words + 1  # with the widest block of siblings
         self.index = old._replace(

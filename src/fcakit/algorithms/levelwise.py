@@ -18,13 +18,13 @@ from fcakit.algorithms.derivation import new_trail
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import prepare
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
+from fcakit.data.setlist import SetList
+from fcakit.engine.watch import watch
 from fcakit.kernels import levelwise
 from fcakit.kernels.derivation import Trail, greatest_subintents
 from fcakit.kernels.levelwise import Candidates
-from fcakit.kernels.walk import Bounds
-from fcakit.setlist import SetList
-from fcakit.watch import Watch, current
+from fcakit.kernels.walk import Thresholds
 
 BATCH = 16_384  # candidates
 
@@ -38,7 +38,7 @@ class Edges(NamedTuple):
     parent_counts: Ints
 
 
-class Level(NamedTuple):
+class Layer(NamedTuple):
     """The implications whose premise, and the edges whose lower intent, has one size."""
 
     size: int
@@ -47,18 +47,16 @@ class Level(NamedTuple):
 
 
 class Levelwise:
-    def __init__(
-        self, rows: SetList, min_count: int, max_size: int, watch: Watch, *, with_tree: bool
-    ) -> None:
+    def __init__(self, rows: SetList, min_count: int, max_size: int, *, with_tree: bool) -> None:
         self._plan = prepare(rows, min_count, as_given=True)
-        self._bounds = Bounds(min_count, max_size)
-        self._watch, self._with_tree = watch, with_tree
+        self._thresholds = Thresholds(min_count, max_size)
+        self._with_tree = with_tree
         self._words, self._width = self._plan.words(0), len(self._plan.attributes)
         self._store = Store(self._words)
         self._waiting: defaultdict[int, list[Candidates]] = defaultdict(list)
         self._idle_trails: list[Trail] = []
 
-    def levels(self) -> Iterator[Level]:
+    def levels(self) -> Iterator[Layer]:
         """Algorithm 2."""
         plan, rows = self._plan, self._plan.rows
         top, everything = self._packed(plan.top), self._packed(np.arange(self._width))
@@ -66,25 +64,25 @@ class Levelwise:
             top, top, everything, np.full(1, len(rows), np.int32), np.zeros(1, np.int32)
         )
         basis = Basis.of_top(plan.attributes[plan.top], len(rows), rows.universe)
-        yield Level(0, basis, self._edges(top[:0], intents.counts[:0]))
-        for size in range(len(plan.top) + 1, min(self._width, self._bounds.max_size) + 1):
+        yield Layer(0, basis, self._edges(top[:0], intents.counts[:0]))
+        for size in range(len(plan.top) + 1, min(self._width, self._thresholds.max_size) + 1):
             if not len(intents.counts) and not self._waiting:
                 break
-            members, saturations = self._watch.aside(partial(self._settle_level, size, intents))
-            self._watch.reserve(2 * sum(column.nbytes for column in members))
+            members, saturations = watch.aside(partial(self._settle_level, size, intents))
+            watch.reserve(2 * sum(column.nbytes for column in members))
             is_intent = packing.sizes_of(members.closures) == size
             intents = _take(members, is_intent)
             found = self._admit(_take(members, ~is_intent))
             basis = Basis.unpacked(found, plan.attributes, rows.universe)._replace(
                 saturations=saturations
             )
-            yield Level(size, basis, self._edges(intents.sets, intents.counts))
+            yield Layer(size, basis, self._edges(intents.sets, intents.counts))
         if (
             self._with_tree
-            and not self._bounds.min_count
+            and not self._thresholds.min_count
             and 0 <= rows.sizes.max(initial=-1) < self._width
         ):
-            yield Level(
+            yield Layer(
                 self._width,
                 Basis.join([], rows.universe),
                 self._edges(everything, np.zeros(1, np.int32)),
@@ -102,9 +100,7 @@ class Levelwise:
             partial(self._resettle, _part(due, at, at + BATCH))
             for at in range(0, len(due.counts), BATCH)
         ]
-        results = list(
-            self._watch.map(lambda job: job(), jobs, f"Level {size} of at most {self._width}")
-        )
+        results = list(watch.map(lambda job: job(), jobs, f"Level {size} of at most {self._width}"))
         self._wait(_joined([_part(due, 0, 0), *(candidates for candidates, _ in results)]))
         members = _joined([_part(due, 0, 0), *self._waiting.pop(size, [])])
         return members, sum(saturations for _, saturations in results)
@@ -115,14 +111,14 @@ class Levelwise:
         found = Candidates._make([*sets, *np.empty((2, room), np.int32)])
         with self._trail() as trail:
             kept, saturations = levelwise.successors(
-                trail, self._store.for_thread(), self._bounds, intents, found
+                trail, self._store.for_thread(), self._thresholds, intents, found
             )
         return _joined([_part(found, 0, kept)]), saturations
 
     def _resettle(self, due: Candidates) -> tuple[Candidates, int]:
         saturations = np.count_nonzero(packing.sizes_of(due.sets) != packing.sizes_of(due.closures))
         kept = np.empty(len(due.counts), np.uint8)
-        levelwise.resettle(self._store.for_thread(), self._bounds, due, kept)
+        levelwise.resettle(self._store.for_thread(), self._thresholds, due, kept)
         return _take(due, kept.view(bool)), int(saturations)
 
     def _admit(self, pseudo: Candidates) -> Found:
@@ -138,7 +134,7 @@ class Levelwise:
         return found.take(packing.sizes_of(found.gains) > 0)  # those without objects may come twice
 
     def _wait(self, candidates: Candidates) -> None:
-        self._watch.reserve(2 * sum(column.nbytes for column in candidates))
+        watch.reserve(2 * sum(column.nbytes for column in candidates))
         sizes = packing.sizes_of(candidates.sets)
         ordered, start = _take(candidates, packing.rising_order(sizes)), 0
         for size, number in enumerate(np.bincount(sizes).tolist()):
@@ -155,7 +151,7 @@ class Levelwise:
             with self._trail() as trail:
                 greatest_subintents(trail, intents[part], parents[part], parent_counts[part])
 
-        list(self._watch.map(find_parents, range(0, length, BATCH // 4), "Finding parents"))
+        list(watch.map(find_parents, range(0, length, BATCH // 4), "Finding parents"))
         lowers, uppers = (
             packing.unpack(sets[:length], self._plan.attributes, self._plan.rows.universe)
             for sets in (intents, parents)
@@ -167,7 +163,7 @@ class Levelwise:
         try:
             trail = self._idle_trails.pop()
         except IndexError:
-            trail = new_trail(self._plan, self._watch)
+            trail = new_trail(self._plan)
         yield trail
         self._idle_trails.append(trail)
 
@@ -186,6 +182,6 @@ def _take(candidates: Candidates, chosen: Any) -> Candidates:
 
 
 def _joined(parts: Sequence[Candidates]) -> Candidates:
-    current().reserve(sum(column.nbytes for part in parts for column in part))
+    watch.reserve(sum(column.nbytes for part in parts for column in part))
     columns = list(zip(*parts, strict=True))
     return Candidates._make([*map(packing.joined, columns[:3]), *map(np.concatenate, columns[3:])])

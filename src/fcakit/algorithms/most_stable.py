@@ -7,11 +7,11 @@ import numpy as np
 
 from fcakit.algorithms import packing, stability
 from fcakit.algorithms.concepts import standard_order
-from fcakit.algorithms.stability import Bounds
-from fcakit.arrays import Floats, Ints
+from fcakit.algorithms.stability import StabilityBounds
+from fcakit.data.arrays import Floats, Ints
+from fcakit.data.setlist import SetList
+from fcakit.engine.watch import watch
 from fcakit.kernels import robust
-from fcakit.setlist import SetList
-from fcakit.watch import Watch
 
 TURN = 50_000_000  # words read
 ROOM = 1 << 14
@@ -23,22 +23,22 @@ FIRST_EFFORT = 10**6
 class Ranking(NamedTuple):
     intents: SetList
     counts: Ints
-    bounds: Bounds
+    bounds: StabilityBounds
     is_certain: bool  # false if bounds that overlap leave the choice or the order open
 
 
-def most_stable(rows: SetList, columns: SetList, k: int, min_count: int, watch: Watch) -> Ranking:
+def most_stable(rows: SetList, columns: SetList, k: int, min_count: int) -> Ranking:
     """Lower a threshold on Δ until k concepts beat all that lie under it."""
     min_count, threshold, bar = max(min_count, 1), len(rows) + 1, 0.0
     while True:
         threshold = max(1, int(threshold * LOWERING), math.ceil(bar))
-        intents, counts, deltas = _robust_concepts(rows, columns, threshold, min_count, watch)
+        intents, counts, deltas = _robust_concepts(rows, columns, threshold, min_count)
         if len(counts) < k and threshold > 1:
             continue
-        chosen, bounds = _contenders(rows, columns, intents, deltas, k, watch)
+        chosen, bounds = _contenders(rows, columns, intents, deltas, k)
         bar = _bar(bounds.log_lower, k)
         if threshold == 1 or bar > threshold - 1:
-            return _ranked(rows, columns, intents.take(chosen), counts[chosen], bounds, k, watch)
+            return _ranked(rows, columns, intents.take(chosen), counts[chosen], bounds, k)
 
 
 def _bar(log_stabilities: Floats, k: int) -> float:
@@ -49,62 +49,54 @@ def _bar(log_stabilities: Floats, k: int) -> float:
 
 
 def _contenders(
-    rows: SetList, columns: SetList, intents: SetList, deltas: Floats, k: int, watch: Watch
-) -> tuple[Ints, Bounds]:
+    rows: SetList, columns: SetList, intents: SetList, deltas: Floats, k: int
+) -> tuple[Ints, StabilityBounds]:
     """Bound concepts by falling Δ, for as long as they can still matter."""
     order = np.argsort(-deltas, kind="stable")
-    parts = [stability.of_concepts(rows, columns, intents.take(order[:k]), watch, FIRST_EFFORT)]
+    parts = [stability.by_faces(rows, columns, intents.take(order[:k]), FIRST_EFFORT)]
     done = len(parts[0].lower)
     while True:
-        bounds = Bounds._make(map(np.concatenate, zip(*parts, strict=True)))
+        bounds = StabilityBounds._make(map(np.concatenate, zip(*parts, strict=True)))
         bar = _bar(bounds.log_lower, k)
         following = order[done : 2 * done]
         following = following[deltas[following] >= bar]
         if not len(following):
             kept = np.flatnonzero(bounds.log_upper >= bar)
-            return order[kept], bounds.take(kept)
-        parts.append(
-            stability.of_concepts(rows, columns, intents.take(following), watch, FIRST_EFFORT)
-        )
+            return order[kept], bounds._take(kept)
+        parts.append(stability.by_faces(rows, columns, intents.take(following), FIRST_EFFORT))
         done += len(following)
 
 
 def _ranked(
-    rows: SetList,
-    columns: SetList,
-    intents: SetList,
-    counts: Ints,
-    bounds: Bounds,
-    k: int,
-    watch: Watch,
+    rows: SetList, columns: SetList, intents: SetList, counts: Ints, bounds: StabilityBounds, k: int
 ) -> Ranking:
     loose = np.flatnonzero(~bounds.exact)
     for column, tighter in zip(
         bounds,
-        stability.of_concepts(rows, columns, intents.take(loose), watch, stability.MOST_EFFORT),
+        stability.of_concepts(rows, columns, intents.take(loose), counts[loose]),
         strict=True,
     ):
         column[loose] = tighter
     order, is_certain = by_stability(bounds, standard_order(rows, intents, counts), k)
-    return Ranking(intents.take(order), counts[order], bounds.take(order), is_certain)
+    return Ranking(intents.take(order), counts[order], bounds._take(order), is_certain)
 
 
-def by_stability(bounds: Bounds, order: Ints, k: int) -> tuple[Ints, bool]:
+def by_stability(bounds: StabilityBounds, order: Ints, k: int) -> tuple[Ints, bool]:
     """The first k by falling log-stability, ties in the given order, and whether that is certain."""
     order = order[np.argsort(-bounds.log_lower[order].round(DIGITS), kind="stable")]
-    ranked = bounds.take(order)
+    ranked = bounds._take(order)
     highest = np.where(ranked.exact, ranked.log_lower, ranked.log_upper).round(DIGITS)
     best_later = np.maximum.accumulate(highest[::-1])[::-1][1 : k + 1]
     return order[:k], bool(np.all(best_later <= ranked.log_lower[: len(best_later)].round(DIGITS)))
 
 
 def _robust_concepts(
-    rows: SetList, columns: SetList, min_delta: int, min_count: int, watch: Watch
+    rows: SetList, columns: SetList, min_delta: int, min_count: int
 ) -> tuple[SetList, Ints, Floats]:
     """The frequent concepts whose Δ may reach the threshold, with their counts and bounds on Δ."""
     floor, supports = max(min_delta, min_count), columns.sizes
     frequent = np.argsort(-supports, kind="stable")[: np.count_nonzero(supports >= floor)]
-    descent = _descent(rows, columns.take(frequent), watch)
+    descent = _descent(rows, columns.take(frequent))
     hits = robust.Hits(
         np.empty(ROOM, np.int64),
         np.empty(ROOM, np.int64),
@@ -134,7 +126,7 @@ def _robust_concepts(
     return SetList.concatenate(parts, rows.universe), np.concatenate(counts), np.concatenate(deltas)
 
 
-def _descent(rows: SetList, columns: SetList, watch: Watch) -> robust.Descent:
+def _descent(rows: SetList, columns: SetList) -> robust.Descent:
     """A made-up first attribute that every object has leads from depth 0 to the top concept."""
     everyone = SetList.whole(len(rows))
     columns = SetList.concatenate([everyone, columns], len(rows))

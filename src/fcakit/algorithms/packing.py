@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
+from fcakit.data.setlist import SetList, offsets_of, places_of
+from fcakit.engine.watch import watch
 from fcakit.errors import InputError
 from fcakit.kernels import setlists
-from fcakit.setlist import SetList, offsets_of
-from fcakit.watch import current
+from fcakit.words import lower_the_size
 
 WORD_COUNTS = (1, 2, 4, 8, 16, 64, 256)  # few, since each is compiled on its own
 MAX_WIDTH = 64 * WORD_COUNTS[-1]
@@ -21,7 +22,7 @@ def words_for(width: int) -> int:
     if width > MAX_WIDTH:
         raise InputError(
             f"This job would hold {width:,} attributes at once, and the limit is {MAX_WIDTH:,}. "
-            "Set or raise min_count or min_support, or leave out rare attributes."
+            f"{lower_the_size()}, or leave out rare attributes."
         )
     return next(words for words in WORD_COUNTS if 64 * words >= width)
 
@@ -65,7 +66,7 @@ def pack(sets: SetList, words: int, places: Ints | None = None, chosen: Ints | N
     """The chosen sets as bits, with each member at its place; -1 leaves a member out."""
     places = np.arange(sets.universe, dtype=np.int32) if places is None else places
     chosen = np.arange(len(sets)) if chosen is None else chosen
-    current().reserve(8 * words * len(chosen))
+    watch.reserve(8 * words * len(chosen))
     packed = blank_sets(len(chosen), words)
     setlists.pack(sets.offsets, sets.members, chosen, places, words_of(packed))
     return packed
@@ -79,7 +80,7 @@ def bitmaps(sets: SetList) -> NDArray[np.int64]:
 def unpack(sets: Sets, names: Ints, universe: int) -> SetList:
     """Bit sets as lists, with bit i called `names[i]`."""
     offsets = offsets_of(sizes_of(sets))
-    current().reserve(4 * int(offsets[-1]))
+    watch.reserve(4 * int(offsets[-1]))
     members = np.empty(offsets[-1], np.int32)
     setlists.unpack(words_of(sets), names.astype(np.int32, copy=False), members)
     return SetList(offsets, members, universe)
@@ -99,11 +100,12 @@ def frequencies(members: Ints, universe: int) -> Ints:
     return counts
 
 
-def transpose(sets: SetList) -> SetList:
-    offsets = offsets_of(frequencies(sets.members, sets.universe))
-    holders = np.empty(len(sets.members), np.int32)
-    setlists.transpose(sets.offsets, sets.members, offsets.copy(), holders)
-    return SetList(offsets, holders, len(sets))
+def column_bitmaps(sets: SetList, chosen: Ints) -> NDArray[np.int64]:
+    """For each chosen member, a row with one bit for every set that holds it."""
+    watch.reserve(len(chosen) * len(sets) // 8)
+    bits = np.zeros((len(chosen), max(1, -(-len(sets) // 64))), np.int64)
+    setlists.pack_columns(sets.offsets, sets.members, places_of(chosen, sets.universe), bits)
+    return bits
 
 
 def rising_order(keys: Ints) -> Ints:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
+from fcakit.data.setlist import SetList, places_of
+from fcakit.engine.watch import watch
 from fcakit.kernels import setlists, slicing
 from fcakit.kernels.tables import Tables
-from fcakit.setlist import SetList, places_of
-from fcakit.watch import Watch, current
 
 WIDE = 1024  # with more frequent attributes than this, the context is cut into slices
 SLICE_WIDTH = LONG_ROW = 512
@@ -36,7 +36,7 @@ class Packed(NamedTuple):
     top: Sets  # one set: what all objects share
     width: int
 
-    def tables(self, room: int, depths: int, watch: Watch) -> Tables:
+    def tables(self, room: int, depths: int) -> Tables:
         """Space for so many rows of conditional tables, starting with these."""
         words, length = self.rows.itemsize // 8, len(self.rows)
         watch.reserve(room * 16 * words)
@@ -86,7 +86,7 @@ class Plan:
             start, end = self.columns.offsets[[ranks[first], ranks[stop - 1] + 1]]
             uses = packing.frequencies(self.columns.members[start:end], len(self.rows))
             chosen = np.flatnonzero(uses > 0)
-        current().reserve(len(chosen) * 24 * words)
+        watch.reserve(len(chosen) * 24 * words)
         packed = packing.words_of(packing.pack(self.rows, words, places[self.ranks], chosen))
         order: Ints = np.arange(len(packed))
         if KEY_WIDTH < len(ranks) <= FULL_SORT_WIDTH and self.columns is None:
@@ -110,7 +110,6 @@ def prepare(
 
     With `cuts_dense`, a wide context is cut even where its rows are too long for that to pay.
     """
-    watch = current()
     watch.reserve(40 * len(rows))
     supports = packing.frequencies(rows.members, rows.universe)
     attributes = np.arange(rows.universe) if as_given else np.argsort(supports, kind="stable")
@@ -127,11 +126,11 @@ def prepare(
         watch.reserve(24 * len(rows.members))
         rows = packing.gather(rows, row_order, ranks, width)
         rows = rows.keep(rows.members >= 0)
-        ranks, columns = np.arange(width, dtype=np.int32), packing.transpose(rows)
+        ranks, columns = np.arange(width, dtype=np.int32), rows.transposed()
         sparse = slicing.Sparse(
             rows.offsets, rows.members, columns.offsets, columns.members, keys[row_order]
         )
-        slices = _cut(sparse, width - len(top), min_count, watch)
+        slices = _cut(sparse, width - len(top), min_count)
     else:
         packing.words_for(width)
     return Plan(min_count, attributes, top, slices, rows, ranks, row_order, columns)
@@ -143,7 +142,7 @@ def _is_sparse(rows: SetList, frequent: Ints) -> bool:
     return bool(np.square(lengths, dtype=float).sum() <= LONG_ROW * lengths.sum())
 
 
-def _cut(context: slicing.Sparse, stop: int, min_count: int, watch: Watch) -> list[Slice]:
+def _cut(context: slicing.Sparse, stop: int, min_count: int) -> list[Slice]:
     width = len(context.column_offsets) - 1
     counters = slicing.Counters(*np.zeros((4, width + 1), np.int32))
     attributes = np.empty(width, np.int64)

@@ -6,12 +6,11 @@ from fcakit.algorithms.basis import basis_within
 from fcakit.algorithms.extents import counts_of
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.theory import Theory
-from fcakit.arrays import Ints
-from fcakit.setlist import SetList
-from fcakit.watch import Watch
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList
 
 
-def prove(rows: SetList, columns: SetList, premise: Ints, goal: Ints, watch: Watch) -> Basis:
+def prove(rows: SetList, columns: SetList, premise: Ints, goal: Ints) -> Basis:
     """For an implication that holds: steps in the order they apply, none of them needless."""
     start = premise
     for attribute in premise[np.argsort(-columns.sizes[premise], kind="stable")]:
@@ -21,14 +20,14 @@ def prove(rows: SetList, columns: SetList, premise: Ints, goal: Ints, watch: Wat
     known = np.union1d(start, np.flatnonzero(columns.sizes == len(rows)))
     steps = Basis.join([], rows.universe)
     while not _reaches(steps, premise, goal):
-        steps = basis_within(rows, known, watch)
+        steps = basis_within(rows, known)
         known = np.union1d(known, steps.conclusions.members)
     steps = _in_order(steps, premise)
     for step in reversed(range(len(steps.counts))):
         others = steps.take(np.delete(np.arange(len(steps.counts)), step))
         steps = others if _reaches(others, premise, goal) else steps
     steps = _in_order(steps, premise)
-    return steps._replace(counts=counts_of(rows, steps.premises, watch))
+    return steps._replace(counts=counts_of(rows, steps.premises))
 
 
 def _reaches(steps: Basis, premise: Ints, goal: Ints) -> bool:

@@ -1,46 +1,65 @@
 """Stability in floating point: of a whole lattice at once, or bounded concept by concept."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree, has_few_concepts, list_concepts
 from fcakit.algorithms.covers import all_steps
-from fcakit.algorithms.execution import Venue
-from fcakit.arrays import Bools, Floats, Ints
+from fcakit.algorithms.extents import holders_of
+from fcakit.data.arrays import Floats, Ints
+from fcakit.data.setlist import SetList
+from fcakit.engine.watch import salvaging, watch
 from fcakit.kernels import faces, moebius
 from fcakit.kernels.moebius import DELTA, LOSS, SHARE, SIZE
-from fcakit.setlist import SetList
-from fcakit.watch import Watch, salvaging
 
 ACCURACY = 1e-9
 ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
 # In words read, of which a second holds some 300 million.
 TOTAL_EFFORT, LEAST_EFFORT, MOST_EFFORT = 3 * 10**9, 10**5, 10**8
 UNBOUNDED = 2.0**40
+FEW_CONCEPTS = 200
+# The lattice below some concepts is listed if it is small, or not so much larger than they are many.
+SMALL_LATTICE, LARGER_BY, LARGEST_LATTICE = 3_000_000, 200, 20_000_000
 
 
-class Bounds(NamedTuple):
-    """Certified bounds on stability and log-stability, and the exact Δ-measure, one a concept."""
+class StabilityBounds(NamedTuple):
+    """Certified bounds on stability: numbers for one concept, and arrays for several.
 
-    lower: Floats
-    upper: Floats
-    log_lower: Floats
-    log_upper: Floats
-    delta: Floats
+    Attributes
+    ----------
+    lower, upper
+        Bounds on stability.
+    log_lower, log_upper
+        Bounds on log-stability.
+    delta
+        The Δ-measure, which is exact.
+
+    Examples
+    --------
+    >>> import fcakit as fca
+    >>> ctx = fca.example()
+    >>> bounds = ctx.concept(attributes="has limbs").stability_bounds()
+    >>> bounds.lower, bounds.upper, bounds.exact
+    (0.25, 0.25, True)
+    """
+
+    lower: Any
+    upper: Any
+    log_lower: Any
+    log_upper: Any
+    delta: Any
 
     @property
-    def exact(self) -> Bools:
-        """Where the bounds fix both values to a relative 1e-9."""
-        if self.lower is self.upper:
-            return np.ones(len(self.lower), bool)
+    def exact(self) -> Any:
+        """Whether the bounds fix both values to a relative 1e-9."""
         return (self.upper <= self.lower * (1 + ACCURACY)) & (
             self.log_upper <= self.log_lower * (1 + ACCURACY)
         )
 
-    def as_shown(self) -> "Bounds":
+    def _as_shown(self) -> "StabilityBounds":
         """Stability is never 0, and is 1 only where Δ is infinite, though a float may round to them."""
         most = np.where(np.isfinite(self.delta), np.nextafter(1.0, 0.0), 1.0)
         least = np.where(self.exact, np.finfo(float).tiny, 0.0)
@@ -48,23 +67,25 @@ class Bounds(NamedTuple):
             lower=np.clip(self.lower, least, most), log_lower=np.maximum(self.log_lower, least)
         )
 
-    def take(self, positions: Ints) -> "Bounds":
+    def _take(self, positions: Ints) -> "StabilityBounds":
         lower = self.lower[positions]
         log_lower = self.log_lower[positions]
         delta = self.delta[positions]
         if self.lower is self.upper:  # from the transform: values, not intervals
-            return Bounds(lower, lower, log_lower, log_lower, delta)
-        return Bounds(lower, self.upper[positions], log_lower, self.log_upper[positions], delta)
+            return StabilityBounds(lower, lower, log_lower, log_lower, delta)
+        return StabilityBounds(
+            lower, self.upper[positions], log_lower, self.log_upper[positions], delta
+        )
 
 
-def of_lattice(concepts: ConceptTree, watch: Watch, *, extensional: bool = False) -> Bounds:
+def of_lattice(concepts: ConceptTree, *, extensional: bool = False) -> StabilityBounds:
     """By node. The tree must hold every concept, or for extensional stability an upper set."""
     watch.reserve(100 * len(concepts))
     sums = moebius.Sums(np.empty((len(concepts), 4)), np.append(0.5 ** np.arange(1075.0), 0.0))
     rows, is_full = sums.rows, concepts.sizes == concepts.added.universe
     if extensional:
         rows[:], rows[:, SIZE] = (1.0, 0.0, UNBOUNDED, 0.0), concepts.sizes
-        for steps in all_steps(concepts, watch, covers_only=False, rising=False):
+        for steps in all_steps(concepts, covers_only=False, rising=False):
             moebius.sweep(sums, steps[:, 1], steps[:, 0])
         if (
             len(concepts) and not concepts.counts[-1]
@@ -77,31 +98,49 @@ def of_lattice(concepts: ConceptTree, watch: Watch, *, extensional: bool = False
         # The empty set of objects belongs to the bottom, so no step to the bottom is needed.
         rows[:, SHARE], rows[:, LOSS] = 1 - sums.halvings.take(concepts.counts, mode="clip"), 1.0
         rows[:, DELTA] = rows[:, SIZE] = concepts.counts
-        for steps in all_steps(concepts, watch, covers_only=False):
+        for steps in all_steps(concepts, covers_only=False):
             moebius.sweep(sums, steps[::-1, 0], steps[::-1, 1])
         is_certain = is_full
     rows[is_certain] = (1.0, 1.0, math.inf, 0.0)
     share, delta = rows[:, SHARE].copy(), rows[:, DELTA].copy()
     logarithm = _log_stability(share, rows[:, LOSS], delta)
-    return Bounds(share, share, logarithm, logarithm, delta)
+    return StabilityBounds(share, share, logarithm, logarithm, delta)
 
 
-def of_context(rows: SetList, most: int, watch: Watch) -> Bounds | None:
-    """By position in the whole lattice, unless that has more than so many concepts."""
-    if not has_few_concepts(rows, most, watch):
+def of_concepts(rows: SetList, columns: SetList, intents: SetList, counts: Ints) -> StabilityBounds:
+    """From their faces or from the lattice below them. A few try the faces first, many the lattice."""
+    if len(intents) > FEW_CONCEPTS:
+        return _by_lattice(rows, intents, counts) or by_faces(rows, columns, intents)
+    bounds = by_faces(rows, columns, intents)
+    loose = np.flatnonzero(~bounds.exact)
+    if len(loose):
+        objects = np.unique(holders_of(rows, intents.take(loose)).members)
+        exact = _by_lattice(rows.take(objects), intents.take(loose), counts[loose])
+        for column, values in zip(bounds, exact or (), strict=False):
+            column[loose] = values
+    return bounds
+
+
+def _by_lattice(rows: SetList, intents: SetList, counts: Ints) -> StabilityBounds | None:
+    most = min(max(SMALL_LATTICE, LARGER_BY * len(intents)), LARGEST_LATTICE)
+    if not has_few_concepts(rows, most):
         return None
     with salvaging(lambda _: None):
-        concepts = list_concepts(rows, 0, watch, Venue())
-    return of_lattice(concepts, watch).take(packing.falling_order(concepts.counts))
+        concepts = list_concepts(rows, 0)
+    rivals = np.flatnonzero(np.isin(concepts.counts, counts))
+    _, places = packing.distinct(
+        SetList.concatenate([concepts.intents(rivals), intents.sorted()], rows.universe)
+    )
+    return of_lattice(concepts)._take(rivals[places[len(rivals) :]])
 
 
-def of_concepts(
-    rows: SetList, columns: SetList, intents: SetList, watch: Watch, effort: int | None = None
-) -> Bounds:
+def by_faces(
+    rows: SetList, columns: SetList, intents: SetList, effort: int | None = None
+) -> StabilityBounds:
     """In time that is bounded for each concept; by default, less the more concepts there are."""
     if effort is None:
         effort = min(max(TOTAL_EFFORT // max(len(intents), 1), LEAST_EFFORT), MOST_EFFORT)
-    context = faces.Context(rows.offsets, rows.members, columns.offsets, columns.members)
+    context = faces.Incidence(rows.offsets, rows.members, columns.offsets, columns.members)
     watch.reserve(160 * len(intents))
     unsure = np.flatnonzero(intents.sizes < rows.universe)
     batch = max(
@@ -121,7 +160,7 @@ def of_concepts(
         [results[:0], *watch.map(bound, range(0, len(unsure), batch), "Bounding stability")]
     )
     low, high, loss_low, loss_high, delta = results.T
-    values = Bounds(
+    values = StabilityBounds(
         low,
         high,
         _log_stability(low, loss_high, delta),

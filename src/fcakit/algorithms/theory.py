@@ -5,10 +5,10 @@ import numpy as np
 from fcakit.algorithms import packing
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.index import Found, Store
-from fcakit.arrays import Bools, Ints, Sets
+from fcakit.data.arrays import Bools, Ints, Sets
+from fcakit.data.setlist import SetList
+from fcakit.engine.watch import watch
 from fcakit.kernels.propagation import Index, close_all
-from fcakit.setlist import SetList
-from fcakit.watch import current
 
 
 class Theory:
@@ -57,9 +57,7 @@ class Theory:
     def _closed(self, sets: Sets, index: Index | None = None) -> Sets:
         """Each call has scratch space of its own, so that threads can share a theory."""
         closed, index = packing.joined([sets]), index or self._store.for_thread()
-        current().in_batches(
-            len(closed), lambda part: close_all(index, closed[part], self._everything)
-        )
+        watch.in_batches(len(closed), lambda part: close_all(index, closed[part], self._everything))
         return closed
 
     def _is_contradictory(self, sets: Sets) -> Bools:

@@ -2,34 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.index import Found, Store
 from fcakit.algorithms.plan import Packed, Plan
-from fcakit.algorithms.tasks import Task
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
+from fcakit.data.setlist import SetList
+from fcakit.engine.search import Outcome
+from fcakit.engine.tasks import Task
+from fcakit.engine.watch import watch
 from fcakit.kernels import walk
-from fcakit.setlist import SetList
-from fcakit.watch import Watch
 
-# In the kernel's units of work, of which a millisecond holds some 300,000.
-LONGEST_TURN = 20_000_000
 SHORTEST_TURN = 100_000
 LISTING_ROOM = 1 << 18
 FIRST_DEPTHS, SPARE_ROWS = 16, 1024  # the room that a walker starts with
 
 
 @dataclass(frozen=True)
-class Job:
+class Walk:
     plan: Plan
     goal: Literal["count", "concepts", "basis"]
     max_premise: int = packing.MAX_WIDTH
 
     def tasks(self) -> list[Task]:
         return [Task(n, ((part.first, part.stop),)) for n, part in enumerate(self.plan.slices)]
+
+    def worker(self) -> "Walker":
+        return Walker(self)
 
 
 class Listed(NamedTuple):
@@ -40,19 +42,31 @@ class Listed(NamedTuple):
     added: SetList
 
 
-class Outcome(NamedTuple):
-    leftover: Task | None
+class Walked(NamedTuple):
     concepts: int
     saturations: int
-    work: int
     found: Found | None
     listed: Listed | None
 
 
+class News(NamedTuple):
+    """The implications found so far, and as bits the top branches that may hold more."""
+
+    batches: Sequence[Found] = ()
+    unsettled: int = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To a cluster they travel as one batch."""
+        words = self.batches[0].premises.itemsize // 8 if self.batches else 0
+        return News, ([Found.join(self.batches, words)] if words else [],)
+
+
+NO_NEWS = News()
+
+
 class Walker:
-    def __init__(self, job: Job, watch: Watch) -> None:
+    def __init__(self, job: Walk) -> None:
         self._job = job
-        self._watch = watch
         self._slice = -1
         self._tally = np.zeros(walk.BUDGET + 1, np.int64)
         self._listing = None
@@ -62,7 +76,6 @@ class Walker:
         self.learned: dict[int, int] = {}  # by a batch's id: its position in the store
 
     def hurry(self) -> None:
-        """From another thread: ask for the running task back soon, so that it can be shared."""
         self._tally[walk.BUDGET] = min(self._tally[walk.BUDGET], SHORTEST_TURN)
 
     def learn(self, number: int, news: Sequence[Found]) -> Store:
@@ -78,17 +91,13 @@ class Walker:
         return self.store
 
     def run(
-        self,
-        task: Task,
-        budget: int,
-        news: Sequence[Found] = (),
-        sampler: walk.Sampler | None = None,
+        self, task: Task, budget: int, briefing: News = NO_NEWS, sampler: walk.Sampler | None = None
     ) -> Outcome:
         tally = self._tally
         tally[:] = 0
-        tally[walk.BUDGET] = budget // max(1, self._job.plan.words(task.slice) // 4)
-        self.enter(task.slice)
-        store = self.learn(task.slice, news) if self._job.goal == "basis" else None
+        tally[walk.BUDGET] = budget // max(1, self._job.plan.words(task.part) // 4)
+        self.enter(task.part)
+        store = self.learn(task.part, briefing.batches) if self._job.goal == "basis" else None
         known = 0 if store is None else len(store)
         leftover, work = self._advance(task, sampler), int(tally[walk.WORK])
         while leftover is not None and self._made_room():
@@ -100,7 +109,7 @@ class Walker:
             self.learned[id(found)] = known
         concepts, attributes, saturations, *_ = tally.tolist()
         listed = self._listed(concepts, attributes)
-        return Outcome(leftover, concepts, saturations, work, found, listed)
+        return Outcome(leftover, work, Walked(concepts, saturations, found, listed))
 
     def _advance(self, task: Task, sampler: walk.Sampler | None) -> Task | None:
         """Walk until the budget or some buffer runs out. Returns what is left of the task."""
@@ -111,7 +120,7 @@ class Walker:
         left = walk.walk(
             self._tables,
             self._path,
-            walk.Bounds(self._job.plan.min_count, self._job.max_premise),
+            walk.Thresholds(self._job.plan.min_count, self._job.max_premise),
             ranges,
             len(task.ranges),
             self._tally,
@@ -120,7 +129,7 @@ class Walker:
             sampler,
         )
         self._tally[walk.BUDGET] -= self._tally[walk.WORK]
-        return Task(task.slice, tuple(map(tuple, ranges[:left].tolist()))) if left else None
+        return Task(task.part, tuple(map(tuple, ranges[:left].tolist()))) if left else None
 
     def _made_room(self) -> bool:
         """Enlarge what cut the last walk short. A full listing ends the turn instead."""
@@ -157,12 +166,10 @@ class Walker:
     def _allocate(self, scale: int) -> None:
         rows, _, top, width = self._packed
         depths, words = FIRST_DEPTHS * scale, self._words
-        self._watch.reserve(depths * width * 8 * words)
+        watch.reserve(depths * width * 8 * words)
         self._scale = scale
-        self._tables = self._packed.tables(
-            (3 * len(rows) + SPARE_ROWS) * scale, depths, self._watch
-        )
-        self._path = walk.Path(
+        self._tables = self._packed.tables((3 * len(rows) + SPARE_ROWS) * scale, depths)
+        self._path = walk.Lineage(
             intents=packing.unset_sets(depths, words),
             candidates=packing.unset_sets(depths, words),
             untried=packing.unset_sets(depths, words),

@@ -27,8 +27,14 @@ from fcakit.cli.groups import command
 from fcakit.cli.output import BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, tell
 from fcakit.errors import FcaError, LimitError
 from fcakit.files import tidying_before_termination
+from fcakit.words import speaking_of_flags
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 for _command in (
     info.info,
     implications.implications,
@@ -43,7 +49,7 @@ for _command in (
     report.report,
     convert.convert,
 ):
-    app.command()(command(_command))
+    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(command(_command))
 
 
 @app.callback(invoke_without_command=True)
@@ -59,7 +65,7 @@ def main() -> NoReturn:
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
         sys.stdout.reconfigure(errors="backslashreplace")
-    with tidying_before_termination():
+    with tidying_before_termination(), speaking_of_flags():
         status = _status()
     for stream in (sys.stdout, sys.stderr):
         try:

@@ -1,11 +1,8 @@
 """The commands that ask the data a question."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
-
-import fcakit as fca
-from fcakit.cli.groups import Input, Support, keywords
+from fcakit.cli.groups import Input, MaxPremise, Support, given, positional, valued
 from fcakit.cli.output import Output
 
 
@@ -13,55 +10,47 @@ def check(
     source: Input,
     output: Output,
     conclusion: Annotated[
-        list[str], Option("--then", help="An attribute of the conclusion. Repeatable.")
+        list[str], valued("ATTRIBUTE", "A part of the conclusion. Repeatable.", "--then")
     ],
     premise: Annotated[
-        list[str] | None, Option("--if", help="An attribute of the premise. Repeatable.")
+        list[str] | None, valued("ATTRIBUTE", "A part of the premise. Repeatable.", "--if")
     ] = None,
 ) -> None:
-    """Say whether some attributes imply others, with a proof or the objects that break it."""
+    """Say whether some attributes imply others, with a proof or the objects that break it.
+
+    Example: fcakit check examples/cafe.csv --if milk --then drink=latte
+    """
+    from fcakit.workflows.describing import of_answer
+
     output.check(source.file)
-    answer = source.read().check(premise or (), conclusion)
-    output.record(lambda: _fields(answer), answer.lines)
+    output.record(of_answer(source.read().check(premise or (), conclusion)))
 
 
 def follows(
     source: Input,
     output: Output,
-    attributes: Annotated[list[str] | None, Argument(help="The attributes to start from.")] = None,
+    attributes: Annotated[list[str] | None, positional("ATTRIBUTE", "Those to start from.")] = None,
 ) -> None:
-    """List what follows from some attributes."""
+    """List what follows from some attributes.
+
+    Example: fcakit follows examples/cafe.csv drink=espresso
+    """
+    from fcakit.workflows.describing import of_closure
+
     output.check(source.file)
-    concept = source.read().concept(attributes=attributes or ())
-    gained = [name for name in concept.intent if name not in (attributes or ())]
-    lines = [
-        f"Objects with these attributes: {concept.count:,}. They all also have:",
-        *(f"  {name}" for name in gained or ["nothing else"]),
-    ]
-    output.record(
-        lambda: {"count": concept.count, "closure": concept.intent},
-        lambda: (
-            lines
-            if concept.count
-            else ["No object has these attributes, so vacuously everything follows."]
-        ),
-    )
+    output.record(of_closure(source.read(), attributes or ()))
 
 
 def leads_to(
     source: Input,
-    attribute: Annotated[str, Argument(help="The attribute to be implied.")],
+    attribute: Annotated[str, positional("ATTRIBUTE", "The one to be implied.")],
     support: Support,
     output: Output,
-    max_premise: Annotated[int | None, Option(help="The most attributes in a premise.")] = None,
+    max_premise: MaxPremise = None,
 ) -> None:
-    """List the minimal premises that imply an attribute, most supported first."""
+    """List the minimal premises that imply an attribute, most supported first.
+
+    Example: fcakit leads-to examples/cafe.csv milk --max-premise 2
+    """
     output.check(source.file)
-    output.write(source.read().leads_to(attribute, max_premise=max_premise, **keywords(support)))
-
-
-def _fields(answer: "fca.Answer") -> dict[str, Any]:
-    names = ("holds", "vacuous", "count", "confidence", "counterexamples", "missing")
-    return {name: getattr(answer, name) for name in names} | {
-        "proof": answer.proof.to_polars().to_dicts()
-    }
+    output.write(source.read().leads_to(attribute, **given(support, max_premise=max_premise)))

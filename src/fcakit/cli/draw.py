@@ -1,27 +1,25 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
-from fcakit.cli.groups import Input, Support, keywords
+from fcakit.cli.groups import Input, Support, given, valued
 from fcakit.cli.output import check_target, tell
 
 
 def draw(
     source: Input,
     output: Annotated[
-        Path, Option("--output", "-o", help="An .svg, .png, .pdf, .dot or .tex file.")
+        Path, valued("FILE", "An .svg, .png, .pdf, .dot or .tex file.", "--output", "-o")
     ],
     support: Support,
     top: Annotated[
-        int | None, Option(metavar="K", help="Of more than K concepts, draw the K most stable.")
+        int | None, valued("K", "Of more than K concepts, draw the K most stable.")
     ] = None,
-    labels: Annotated[str, Option(help="reduced or full.")] = "reduced",
+    labels: Annotated[str | None, valued("KIND", "reduced, as by default, or full.")] = None,
 ) -> None:
-    """Draw the lattice or, if it is large, its most stable concepts."""
-    from fcakit.drawing import format_for
+    """Draw the lattice or, if it is large, its most stable concepts.
 
-    format_for(output)
+    Example: fcakit draw examples/living_beings.cxt -o lattice.svg
+    """
     check_target(output, source.file)
-    diagram = source.read().draw(output, labels=labels, max_concepts=top, **keywords(support))
-    tell(f"Wrote {output}. {diagram.picture.caption[0]}")
+    diagram = source.read().draw(output, **given(support, labels=labels, max_concepts=top))
+    tell(f"Wrote {output}. {diagram.caption}")

@@ -2,10 +2,10 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Exit
 
 import fcakit as fca
-from fcakit.cli.groups import Input
+from fcakit.cli.groups import Input, valued
 from fcakit.cli.output import CUT_SHORT, Output, check_target, tell
 from fcakit.cli.validate import load_implications
 from fcakit.errors import InputError
@@ -16,11 +16,14 @@ def explore(
     source: Input,
     output: Output,
     state: Annotated[
-        Path | None, Option(help="Where answers are saved; by default FILE.exploration.json.")
+        Path | None, valued("FILE", "Where answers are saved; by default FILE.exploration.json.")
     ] = None,
-    background: Annotated[str | None, Option(help="A file of implications known to hold.")] = None,
+    background: Annotated[str | None, valued("FILE", "Implications known to hold.")] = None,
 ) -> None:
-    """Ask you about each open implication, until the examples and the rules say it all."""
+    """Ask you about each open implication, until the examples and the rules say it all.
+
+    Example: fcakit explore examples/living_beings.cxt --state answers.json
+    """
     if source.file == "-":
         raise InputError("explore reads your answers from standard input, so it needs a file.")
     path = state or Path(f"{source.file}.exploration.json")

@@ -7,71 +7,76 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Exit, Option
 
 import fcakit as fca
-from fcakit.cli.output import BROKEN_PIPE, tell
+from fcakit.cli.output import BROKEN_PIPE, Output, tell
+from fcakit.engine.options import MEANINGS
 from fcakit.errors import InputError, optional
 
-if TYPE_CHECKING:
-    from fcakit.scaling.fitted import Scaling
-
 CONNECT_SECONDS = 10
-_reading = functools.partial(Option, rich_help_panel="Reading", show_default=False)
-_running = functools.partial(Option, rich_help_panel="Running", show_default=False)
+
+
+def valued(metavar: str, help: str, *flags: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help, show_default=False)
+
+
+def positional(metavar: str, help: str) -> Any:
+    """`command` lists it in the help, without the Python type that Typer would show."""
+    return Argument(metavar=metavar, help=help, hidden=True)
+
+
+def switch(flags: str, help: str) -> Any:
+    return Option(flags, help=help, show_default=False)
+
+
+MaxPremise = Annotated[int | None, valued("N", "The most attributes in a premise.")]
+MinConfidence = Annotated[float | None, valued("SHARE", "The least confidence, from 0 to 1.")]
+Short = Annotated[bool, switch("--short", "Use the shortest equivalent premises.")]
 
 
 @dataclass
 class Input:
-    file: Annotated[str, Argument(help="A context, a table or baskets; - for standard input.")]
+    file: Annotated[str, positional("FILE", "A context, a table or baskets; - for standard input.")]
     input_format: Annotated[
         str | None,
-        _reading(help="cxt, cex, slf, fimi, json, arff, cross-table, table, baskets or pairs."),
+        valued("FORMAT", "cxt, cex, slf, fimi, json, arff, cross-table, table, baskets or pairs."),
     ] = None
-    encoding: Annotated[str | None, _reading(help="Such as latin-1; by default UTF-8.")] = None
-    separator: Annotated[str | None, _reading(help="One character, or tab.")] = None
+    encoding: Annotated[str | None, valued("NAME", "Such as latin-1; by default UTF-8.")] = None
+    separator: Annotated[str | None, valued("SIGN", "One character, or tab.")] = None
     header: Annotated[
-        bool | None,
-        _reading("--header/--no-header", help="Whether the first line names the columns."),
+        bool | None, switch("--header/--no-header", "Whether the first line names the columns.")
     ] = None
-    decimal: Annotated[str | None, _reading(help="The decimal mark, where 1,234 is ambiguous.")] = (
-        None
-    )
-    sheet: Annotated[str | None, _reading(help="The sheet of a workbook.")] = None
+    decimal: Annotated[
+        str | None, valued("SIGN", "The decimal mark, where 1,234 is ambiguous.")
+    ] = None
+    sheet: Annotated[str | None, valued("NAME", "The sheet of a workbook.")] = None
     scale: Annotated[
         list[str] | None,
-        _reading(
-            metavar="COLUMN=SCALE",
-            help="nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
+        valued(
+            "COLUMN=SCALE",
+            "nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
             "labels or ignore. Repeatable.",
         ),
     ] = None
     missing: Annotated[
-        list[str] | None, _reading(help="A text that means no value. Repeatable.")
+        list[str] | None, valued("TEXT", "A text that means no value. Repeatable.")
     ] = None
     keep_missing: Annotated[
-        bool, _reading("--keep-missing", help="Make a missing value an attribute.")
+        bool, switch("--keep-missing", "Make a missing value an attribute.")
     ] = False
 
-    def read(self, scaling: "Scaling | None" = None, *, quietly: bool = False) -> "fca.Context":
-        scales = dict(text.rpartition("=")[::2] for text in self.scale or ())
+    def read(self, scaling: "fca.Scaling | None" = None, *, quietly: bool = False) -> "fca.Context":
+        options: dict[str, Any] = {name: value for name, value in vars(self).items() if value != []}
+        scales = dict(text.rpartition("=")[::2] for text in options.pop("scale", None) or ())
         if "" in scales:
             raise InputError(
                 f"--scale takes COLUMN=SCALE, such as mass=bins:4; not {scales['']!r}."
             )
         context = fca.read(
-            self.file,
-            self.input_format,
-            encoding=self.encoding,
-            separator=self.separator,
-            header=self.header,
-            decimal=self.decimal,
-            sheet=self.sheet,
-            scales=scales or scaling,
-            missing=self.missing or None,
-            keep_missing=self.keep_missing,
+            options.pop("file"), options.pop("input_format"), scales=scales or scaling, **options
         )
         for note in () if quietly else context.notes:
             tell(note)
@@ -81,28 +86,24 @@ class Input:
 @dataclass
 class Support:
     min_support: Annotated[
-        float | None, Option(help="The least share of objects, from 0 to 1.")
+        float | None, valued("SHARE", "The least share of objects, from 0 to 1.")
     ] = None
-    min_count: Annotated[int | None, Option(help="The least number of objects.")] = None
+    min_count: Annotated[int | None, valued("N", "The least number of objects.")] = None
 
 
 @dataclass
-class Limits:
-    threads: Annotated[int | None, _running(help="By default, every core.")] = None
-    time_limit: Annotated[float | None, _running(help="Stop after so many seconds.")] = None
-    max_memory: Annotated[
-        str | None, _running(help="Stop before using this much, such as 2GB.")
-    ] = None
-    progress: Annotated[
-        bool | None, _running("--progress/--no-progress", help="By default, shown on a terminal.")
-    ] = None
+class Running:
+    threads: Annotated[int | None, valued("N", MEANINGS["threads"])] = None
+    time_limit: Annotated[float | None, valued("SECONDS", MEANINGS["time_limit"])] = None
+    max_memory: Annotated[str | None, valued("SIZE", MEANINGS["max_memory"])] = None
+    progress: Annotated[bool | None, switch("--progress/--no-progress", MEANINGS["progress"])] = (
+        None
+    )
 
 
 @dataclass
 class Cluster:
-    scheduler: Annotated[
-        str | None, _running(metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None
+    scheduler: Annotated[str | None, valued("ADDRESS", MEANINGS["executor"])] = None
 
     @contextlib.contextmanager
     def connect(self) -> Iterator[Any]:
@@ -118,14 +119,17 @@ class Cluster:
 
 
 @dataclass
-class Checkpoint:
-    checkpoint: Annotated[Path | None, _running(help="Save progress here, and resume.")] = None
-    checkpoint_every: Annotated[float, _running(help="Seconds between saves (60).")] = 60.0
+class Resuming:
+    checkpoint: Annotated[Path | None, valued("FILE", MEANINGS["checkpoint"])] = None
+    checkpoint_every: Annotated[float | None, valued("SECONDS", MEANINGS["checkpoint_every"])] = (
+        None
+    )
 
 
-def keywords(*groups: Any) -> dict[str, Any]:
-    """The groups' options as the library takes them."""
-    return {name: value for group in groups for name, value in vars(group).items()}
+def given(*groups: Any, **options: Any) -> dict[str, Any]:
+    """The options that the user gave, as the library takes them."""
+    options |= {name: value for group in groups for name, value in vars(group).items()}
+    return {name: value for name, value in options.items() if value is not None and value != []}
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
@@ -133,35 +137,42 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     Every command takes the limits, which hold from its start to its end.
     """
-    limits = inspect.Parameter("limits", inspect.Parameter.KEYWORD_ONLY, annotation=Limits)
-    parameters = [*inspect.signature(function).parameters.values(), limits]
+    parameters = inspect.signature(function).parameters.values()
     groups: dict[str, Any] = {
         each.name: each.annotation
         for each in parameters
         if dataclasses.is_dataclass(each.annotation)
     }
+    shared = sorted(
+        [*groups.values(), Running], key=[Support, Output, Input, Resuming, Cluster, Running].index
+    )
+    fields = [field for group in shared for field in inspect.signature(group).parameters.values()]
+    own = [each for each in parameters if each.name not in groups]
+    # Arguments keep their order, and the command's own options come before the shared ones.
+    first = own[: list(parameters).index(next(p for p in parameters if p.annotation is Input))]
+    first += [field for field in fields if field.name == "file"]
     flat = [
-        field.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for each in parameters
-        for field in (
-            inspect.signature(each.annotation).parameters.values()
-            if each.name in groups
-            else [each]
-        )
+        each.replace(kind=each.KEYWORD_ONLY)
+        for each in {p.name: p for p in first + own + fields}.values()
     ]
 
     @functools.wraps(function)
     def run(**options: Any) -> None:
         built = {
             name: group(*(options.pop(field.name) for field in dataclasses.fields(group)))
-            for name, group in groups.items()
+            for name, group in (groups | {"": Running}).items()
         }
         try:
-            with fca.limits(**vars(built.pop("limits"))):
+            with fca.limits(**vars(built.pop(""))):
                 function(**built, **options)
         except BrokenPipeError:  # which Typer would turn into the status of a broken rule
             raise Exit(BROKEN_PIPE) from None
 
     run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     run.__annotations__ = {field.name: field.annotation for field in flat}
+    infos = (get_args(each.annotation)[1] for each in flat)
+    arguments = "".join(f"\n{info.metavar}: {info.help}" for info in infos if info.hidden)
+    run.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(
+        "Example: ", f"\b{arguments}\n\n\b\nExample:\n  "
+    )
     return run

@@ -1,8 +1,16 @@
 from typing import Annotated
 
-from typer import Option
-
-from fcakit.cli.groups import Checkpoint, Cluster, Input, Support, keywords
+from fcakit.cli.groups import (
+    Cluster,
+    Input,
+    MaxPremise,
+    Resuming,
+    Short,
+    Support,
+    given,
+    switch,
+    valued,
+)
 from fcakit.cli.output import Output, tell
 
 
@@ -10,25 +18,23 @@ def implications(
     source: Input,
     support: Support,
     output: Output,
-    checkpoint: Checkpoint,
+    resuming: Resuming,
     cluster: Cluster,
-    max_premise: Annotated[int | None, Option(help="The most attributes in a premise.")] = None,
-    method: Annotated[str, Option(help="auto, levelwise or next-closure.")] = "auto",
-    short: Annotated[bool, Option("--short", help="Use the shortest equivalent premises.")] = False,
-    saturations: Annotated[
-        bool, Option("--saturations", help="Say how many the method made.")
-    ] = False,
+    max_premise: MaxPremise = None,
+    method: Annotated[str | None, valued("NAME", "auto, levelwise or next-closure.")] = None,
+    short: Short = False,
+    saturations: Annotated[bool, switch("--saturations", "Say how many the method made.")] = False,
 ) -> None:
-    """List the canonical basis: the fewest rules from which all that always hold follow."""
-    output.check(source.file, checkpoint.checkpoint)
-    context = source.read()
+    """List the canonical basis: the fewest rules from which all that always hold follow.
+
+    Example: fcakit implications examples/cafe.csv --min-support 0.3
+    """
+    output.check(source.file, resuming.checkpoint)
+    context, options = (
+        source.read(),
+        given(support, resuming, max_premise=max_premise, method=method),
+    )
     with output.keeping_partial(), cluster.connect() as client:
-        basis = context.implications(
-            max_premise=max_premise,
-            method=method,
-            executor=client,
-            **keywords(support, checkpoint),
-        )
-        output.write(basis.short() if short else basis)
+        output.write(basis := context.implications(short=short, executor=client, **options))
     if saturations:
         tell(f"{basis.saturations:,} saturations.")

@@ -4,35 +4,31 @@ import contextlib
 import dataclasses
 import json
 import os
-import re
 import shutil
 import sys
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from fcakit.engine.watch import overlooked, watch
 from fcakit.errors import InputError, LimitError
 from fcakit.files import Location, writing
 from fcakit.views.text import printable
 
 if TYPE_CHECKING:
-    from fcakit.results import Result
-    from fcakit.sheet import Sheet
+    from fcakit.data.sheet import Sheet
+    from fcakit.results.base import Result
+    from fcakit.workflows.describing import Reply
 
 BROKEN, BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 70, 130, 141
-_OPTION = re.compile(
-    r"(?<![\w'/])(min_(support|count|confidence)|max_(memory|premise)|time_limit)\b"
-)
 
 
 def tell(message: str) -> None:
-    """The library's messages call options by their Python names."""
-    message = _OPTION.sub(lambda name: "--" + name[0].replace("_", "-"), message)
     with contextlib.suppress(OSError):  # a note that cannot be written must not end the job
         print(f"fcakit: {printable(message)}", file=sys.stderr)
 
@@ -58,18 +54,19 @@ def _is_same(path: Path, source: Location) -> bool:
 @dataclass
 class Output:
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write to this file.", rich_help_panel="Output")
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")
     ] = None
     format: Annotated[
         str | None,
         Option(
+            "--format",
+            metavar="FORMAT",
             help="table, csv, json, parquet or excel; by default, as -o ends.",
-            rich_help_panel="Output",
         ),
     ] = None
 
     def check(self, *inputs: Location | None) -> None:
-        from fcakit.saving import format_for
+        from fcakit.formats.saving import format_for
 
         if str(self.output) == "-":
             self.output = None
@@ -85,32 +82,29 @@ class Output:
         try:
             yield
         except LimitError as error:
-            if hasattr(error.partial, "sheet"):
+            if hasattr(error.partial, "_sheet"):
                 self._hand_over(error.partial, error, extras)
             raise
 
     def write(self, result: "Result[Any]", **extras: bool) -> None:
-        sheet = result.sheet(**extras)
+        sheet = result._sheet(**extras)
         try:
             self._write(sheet)
         except LimitError as error:
             error.partial = None
-            self._hand_over(result.marked_incomplete(str(error)), error, extras)
+            self._hand_over(result._marked_incomplete(str(error)), error, extras)
             raise
 
     def _hand_over(self, result: "Result[Any]", error: LimitError, extras: dict[str, bool]) -> None:
         """As many of the first rows as a short overtime allows."""
-        from fcakit.watch import current, overlooked
-
         traceback.clear_frames(error.__traceback__)  # they hold the memory of the search
         with overlooked():
-            sheet = dataclasses.replace(result.sheet(**extras), ends_at_limit=True)
-        with current().overtime().applied():
+            sheet = dataclasses.replace(result._sheet(**extras), ends_at_limit=True)
+        with watch.overtime().applied():
             self._write(sheet)
 
     def _write(self, sheet: "Sheet") -> None:
-        from fcakit.saving import WRITERS
-        from fcakit.watch import current, overlooked
+        from fcakit.formats.saving import WRITERS
 
         if self.output is None and self.format == "table" and sys.stdout.isatty():
             from rich.console import Console
@@ -121,7 +115,7 @@ class Output:
             with overlooked():  # one screenful is always within reach
                 console.print(screenful(sheet, console))
             return
-        with self._stream(may_be_stopped=current().is_limited) as stream:
+        with self._stream(may_be_stopped=watch.is_limited) as stream:
             WRITERS[self.format or "table"](sheet, stream)
         if self.output is not None:
             mark = "" if sheet.header["complete"] else ", marked incomplete"
@@ -132,8 +126,9 @@ class Output:
         for note in notes if self.format != "table" else ():
             tell(note)
 
-    def record(self, fields: Callable[[], dict[str, Any]], lines: Callable[[], list[str]]) -> None:
+    def record(self, reply: "Reply") -> None:
         """An answer that is no table of results: JSON, one row of CSV, or lines for a person."""
+        fields, lines = reply
         if self.format == "json":
             text = json.dumps(fields(), ensure_ascii=False)
         elif self.format == "csv":

@@ -1,31 +1,26 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import fcakit as fca
-from fcakit.cli.groups import Input, Support, keywords
+from fcakit.cli.groups import Input, MinConfidence, Support, given, valued
 from fcakit.cli.output import check_target, tell
 
 
 def report(
     source: Input,
-    output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],
+    output: Annotated[Path, valued("FILE", "The .html file to write.", "--output", "-o")],
     support: Support,
-    min_confidence: Annotated[float | None, Option(help="For the rules; by default 0.7.")] = None,
-    title: Annotated[str | None, Option(help="By default, the file's name.")] = None,
+    min_confidence: MinConfidence = None,
+    title: Annotated[str | None, valued("TEXT", "By default, the file's name.")] = None,
 ) -> None:
-    """Write one page that works offline, with the diagram, the rules and the concepts."""
+    """Write one page that works offline, with the diagram, the rules and the concepts.
+
+    Example: fcakit report examples/cafe.csv -o cafe.html
+    """
     check_target(output, source.file)
-    title = (
-        title
-        or f"Concepts and rules in {'the data' if source.file == '-' else Path(source.file).name}"
+    name = "the data" if source.file == "-" else Path(source.file).name
+    options = given(
+        support, min_confidence=min_confidence, title=title or f"Concepts and rules in {name}"
     )
-    fca.report(
-        source.read(),
-        output,
-        title=title,
-        min_confidence=min_confidence,
-        **keywords(support),
-    )
+    fca.report(source.read(), output, **options)
     tell(f"Wrote {output}.")

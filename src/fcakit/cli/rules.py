@@ -1,8 +1,6 @@
 from typing import Annotated
 
-from typer import Option
-
-from fcakit.cli.groups import Cluster, Input, Support, keywords
+from fcakit.cli.groups import Cluster, Input, MinConfidence, Short, Support, given, switch, valued
 from fcakit.cli.output import Output
 
 
@@ -11,34 +9,31 @@ def rules(
     support: Support,
     output: Output,
     cluster: Cluster,
-    min_confidence: Annotated[
-        float | None, Option(help="The least confidence, from 0 to 1.")
+    min_confidence: MinConfidence = None,
+    basis: Annotated[
+        str | None, valued("KIND", "covers, as by default, or a spanning tree of them.")
     ] = None,
-    basis: Annotated[str, Option(help="covers, or a spanning tree of them.")] = "covers",
-    method: Annotated[str, Option(help="auto, or levelwise for the tree.")] = "auto",
-    exact: Annotated[bool, Option("--exact", help="List the implications too.")] = False,
+    method: Annotated[str | None, valued("NAME", "auto, or levelwise for the tree.")] = None,
+    exact: Annotated[bool, switch("--exact", "List the implications too.")] = False,
     sort: Annotated[
         str | None,
-        Option(help="count, support, coverage, confidence, lift, leverage or conviction."),
+        valued("MEASURE", "count, support, coverage, confidence, lift, leverage or conviction."),
     ] = None,
     mentions: Annotated[
-        list[str] | None, Option(help="Only rules with this attribute. Repeatable.")
+        list[str] | None, valued("ATTRIBUTE", "Only rules that have it. Repeatable.")
     ] = None,
     concludes: Annotated[
-        list[str] | None, Option(help="Only rules that conclude this. Repeatable.")
+        list[str] | None, valued("ATTRIBUTE", "Only rules that conclude it. Repeatable.")
     ] = None,
-    short: Annotated[bool, Option("--short", help="Use the shortest equivalent premises.")] = False,
+    short: Short = False,
 ) -> None:
-    """List the Luxenburger basis: the rules that mostly hold, without redundancy."""
+    """List the Luxenburger basis: the rules that mostly hold, without redundancy.
+
+    Example: fcakit rules examples/cafe.csv --min-support 0.2 --min-confidence 0.8
+    """
     output.check(source.file)
-    context, options = source.read(), keywords(support)
+    options = given(support, min_confidence=min_confidence, basis=basis, method=method, exact=exact)
+    options |= given(sort=sort, mentions=mentions, concludes=concludes, short=short)
+    context = source.read()
     with output.keeping_partial(), cluster.connect() as client:
-        found = context.rules(
-            min_confidence=min_confidence, basis=basis, method=method, executor=client, **options
-        )
-        if exact or min_confidence == 1:  # no approximate rule has confidence 1
-            found = found.with_exact(context.implications(executor=client, **options))
-        if mentions or concludes:
-            found = found.where(mentions=mentions or (), concludes=concludes or ())
-        found = found.short() if short else found
-        output.write(found.sort(sort) if sort else found)
+        output.write(context.rules(executor=client, **options))

@@ -1,22 +1,25 @@
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Exit
 
 import fcakit as fca
-from fcakit.cli.groups import Input
+from fcakit.cli.groups import Input, positional
 from fcakit.cli.output import BROKEN, Output, tell
 from fcakit.errors import InputError
 
 
 def validate(
-    basis: Annotated[str, Argument(help="Saved implications, or lines such as: a, b -> c")],
+    basis: Annotated[str, positional("BASIS", "Saved implications, or lines such as: a, b -> c")],
     source: Input,
     output: Output,
 ) -> None:
-    """List the rows that break each implication. Exits 0 if there are none, and 1 if there are."""
+    """List the rows that break each implication. Exits 0 if there are none, and 1 if there are.
+
+    Example: fcakit validate basis.json examples/cafe.csv
+    """
     output.check(source.file, basis)
     implications = load_implications(basis)
-    violations = implications.violations(source.read(implications.origin.scaling))
+    violations = implications.violations(source.read(implications.scaling))
     tell(f"Broken: {len(violations):,} of {len(implications):,} implications.")
     output.write(violations)
     if violations:

@@ -9,13 +9,13 @@ import polars as pl
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.names import Names
+from fcakit.data.setlist import SetList
+from fcakit.data.sheet import joined_sets
+from fcakit.engine.watch import watch
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.names import Names
-from fcakit.setlist import SetList
-from fcakit.sheet import joined_sets
-from fcakit.watch import current
 
 LETTERS_AT_ONCE = 1 << 14
 _DOCUMENT = """\
@@ -72,7 +72,6 @@ def _parse(text: str) -> tuple[Element, Objects]:
     next(iterparse(io.BytesIO(text.encode()), ["start"], DefusedXMLParser(encoding="utf-8")))
     parser: Any = XMLPullParser()
     objects: Objects = {}
-    watch = current()
     for start in range(0, len(text), LETTERS_AT_ONCE):
         watch.check()
         parser.feed(text[start : start + LETTERS_AT_ONCE])

@@ -7,13 +7,17 @@ import io
 import os
 import re
 from collections.abc import Callable
+from typing import Literal
 
 import polars as pl
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.names import Names
+from fcakit.engine.checks import one_of
+from fcakit.engine.forks import require_polars
+from fcakit.engine.watch import watch
 from fcakit.errors import InputError
 from fcakit.files import Location, writing
-from fcakit.forks import require_polars
 from fcakit.formats import (
     arff,
     cex,
@@ -21,15 +25,20 @@ from fcakit.formats import (
     cxt,
     fimi,
     grid,
+    guessing,
     itemlists,
     json_contexts,
     slf,
     tabular,
 )
 from fcakit.formats.source import Source, ending_of
-from fcakit.names import Names
 from fcakit.scaling.frames import RawTable, raw_table
-from fcakit.watch import current
+from fcakit.words import option
+
+InputFormat = Literal[
+    "cxt", "cex", "slf", "fimi", "json", "arff", "csv", "cross-table", "table", "baskets", "pairs"
+]
+ContextFormat = Literal["cxt", "cex", "csv", "fimi", "json"]
 
 MAX_DENSE_CELLS = 4_000_000_000  # for the formats that spell out every blank
 
@@ -63,10 +72,10 @@ def _grid(source: Source) -> grid.Grid:
 def _tabular(source: Source, kind: str | None) -> CrossTable | RawTable:
     if not source.data.startswith(b"PAR1"):
         cells = _grid(source)
-        if kind == "cross-table" or (kind is None and crosses.is_cross_table(cells)):
+        if kind == "cross-table" or (kind is None and guessing.is_cross_table(cells)):
             return crosses.read(cells, source.header)
         if kind is None:
-            tabular.refuse_lookalikes(cells)
+            guessing.refuse_lookalikes(cells)
         return tabular.read(cells, source.header)
     try:
         return raw_table(pl.read_parquet(io.BytesIO(source.data)))
@@ -93,9 +102,7 @@ def read_context(source: Source, format: str | None, *, has_scales: bool) -> Cro
     """Scales show that a table is raw, even if it could pass for a cross table."""
     if format is None and has_scales and source.ending not in _ENDINGS:
         format = "table"
-    if format is not None and format not in READERS:
-        raise InputError(f"the input format must be one of {', '.join(READERS)}; not {format!r}.")
-    return READERS[format or _format_of(source)](source)
+    return READERS[one_of("input_format", format or _format_of(source), InputFormat)](source)
 
 
 def write_context(
@@ -106,7 +113,7 @@ def write_context(
     if format not in _WRITERS:
         raise InputError(
             f"{path}: contexts are written as .cxt, .cex, .csv, .dat (fimi) or .json. "
-            "Use such an ending, or --format."
+            f"Use such an ending, or {option('format')}."
         )
     if format in ("cxt", "csv") and len(table.objects) * len(table.attributes) > MAX_DENSE_CELLS:
         raise InputError(
@@ -116,12 +123,16 @@ def write_context(
     if drop_names:
         table = dataclasses.replace(table, objects=Names("object", len(table.objects)))
     require_polars()
-    data, lost = current().aside(lambda: _written(table, format))
+    data, lost = watch.aside(lambda: _written(table, format))
     if lost is not None:
-        advice = ", or --drop-names to number the objects" if lost.startswith("the object") else ""
+        advice = (
+            f", or {option('drop_names', True)} to number the objects"
+            if lost.startswith("the object")
+            else ""
+        )
         raise InputError(f"{path}: the {format} format cannot hold {lost}. Use .json{advice}.")
     if os.fspath(path).lower().endswith(".gz"):
-        data = current().aside(functools.partial(gzip.compress, data))
+        data = watch.aside(functools.partial(gzip.compress, data))
     with writing(path) as stream:
         stream.write(data)
 
@@ -129,9 +140,9 @@ def write_context(
 def _written(table: CrossTable, format: str) -> tuple[bytes, str | None]:
     """The file's bytes, and in words the first thing that reading them would lose."""
     cells = len(table.objects) * len(table.attributes) * (format in ("cxt", "csv"))
-    current().reserve(4 * cells + 24 * len(table.rows.members))
+    watch.reserve(4 * cells + 24 * len(table.rows.members))
     data = _WRITERS[format](table)
-    current().reserve(2 * len(data))
+    watch.reserve(2 * len(data))
     try:
         written = READERS[format](Source(data, encoding="utf-8"))
     except InputError:

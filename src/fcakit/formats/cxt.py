@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.setlist import SetList
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.setlist import SetList
+from fcakit.words import option
 
 MARKS = "Xx. "
 
@@ -16,7 +17,7 @@ def read(source: Source) -> CrossTable:
     mark = lines[start].strip().upper() if lines else ""
     if mark not in ("A", "B"):
         problem = "a Burmeister file starts with the line B."
-        raise at_line(start + 1, f"{problem} For another format, use --input-format.")
+        raise at_line(start + 1, f"{problem} For another format, use {option('input_format')}.")
     has_names, failures = mark == "B", []
     after_title, after_mark = start + 2, start + 1
     for place in (after_title, after_mark) if has_names else (after_mark,):

@@ -3,12 +3,13 @@
 import numpy as np
 import polars as pl
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.names import Names
+from fcakit.data.setlist import SetList
+from fcakit.data.sheet import joined_sets
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.names import Names
-from fcakit.setlist import SetList
-from fcakit.sheet import joined_sets
+from fcakit.words import option
 
 LINES_AT_ONCE = 1 << 15
 _NOT_A_NUMBER = r"[^0-9\s]|[0-9]{19}"
@@ -35,7 +36,7 @@ def read(source: Source) -> CrossTable:
         if numbers[-1] <= 1:
             raise InputError(
                 "these look like cells of 0 and 1, not the numbers of items. "
-                "Use --input-format cross-table --separator ' '."
+                f"Use {option('input_format', 'cross-table')} {option('separator', ' ')}."
             )
         notes.append(f"An item that a line repeats counts once; there are {repeats:,} repeats.")
     if blanks := np.count_nonzero(rows.sizes == 0):
@@ -57,7 +58,7 @@ def _refuse_words(lines: pl.DataFrame) -> None:
         raise at_line(
             wrong["number"][0],
             f"FIMI holds whole numbers parted by spaces, not {word[:40]!r}. "
-            "For named items, use --input-format baskets.",
+            f"For named items, use {option('input_format', 'baskets')}.",
         )
 
 

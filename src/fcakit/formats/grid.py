@@ -1,44 +1,32 @@
 """Delimited text and spreadsheets as a grid of cells, before it is known what they mean."""
 
 import contextlib
-import csv
 import functools
-import io
 import itertools
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Bools, Ints
+from fcakit.data.arrays import Bools, Ints
+from fcakit.data.setlist import offsets_of
 from fcakit.errors import InputError, at_line, optional
+from fcakit.formats.delimited import SAMPLE_LINES, SEPARATORS, Delimited, Fields
 from fcakit.formats.source import Source
-from fcakit.names import plural, some
+from fcakit.scaling.values import decimal_marks
+from fcakit.words import option, plural, some
 
-SEPARATORS = ",;\t|"
-SAMPLE_LINES, SAMPLE_ROWS = 60, 500
+SAMPLE_ROWS = 500
 FORMULA = r"('*[=+\-@\t\r])"  # what a spreadsheet would run, after any apostrophes that guard it
-_NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
-_DECIMAL = re.compile(r"[+-]?\d+([.,])(\d\d?|\d{4,})")  # three digits could be thousands
-
-Schema = dict[str, type[pl.String]]
 
 
 @dataclass(frozen=True)
 class Grid:
     """Cells as text, or null where empty, without empty rows and columns."""
-
-    NO_HEADER: ClassVar = (
-        "The first line looks like data, so columns are numbered; --header says otherwise."
-    )
-    HEADER_OR_NOT: ClassVar = (
-        "this may be a header or data. Say which with --header or --no-header."
-    )
 
     cells: pl.DataFrame
     lines: Ints
@@ -51,15 +39,6 @@ class Grid:
         """The first cells of each column, trimmed, from which the kind of table is told."""
         rows = self.cells.head(SAMPLE_ROWS).rows()
         return [[(cell or "").strip() for cell in column] for column in zip(*rows, strict=True)]
-
-    @staticmethod
-    def is_number(cell: str) -> bool:
-        return _NUMBER.fullmatch(cell) is not None
-
-    @staticmethod
-    def counts_up(cells: list[str]) -> bool:
-        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19]
-        return len(numbers) == len(cells) > 2 and set(np.diff(numbers)) == {1}
 
 
 def names_in(cells: pl.Series) -> list[str]:
@@ -75,51 +54,11 @@ def unguarded(texts: pl.Series) -> pl.Series:
     return texts.str.replace(f"^'{FORMULA}", "$1")
 
 
-def records(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The lines that are not empty, each with its number and its fields."""
-    reader = csv.reader(
-        map(bytes.decode, io.BytesIO(source.utf8)),
-        delimiter=separator_of(source),
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = 1
-    try:
-        for fields in reader:
-            if len(fields) > 1 or "".join(fields).strip():
-                yield line, fields
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise at_line(
-            line,
-            f"the quotes do not match ({error}). "
-            "Double any quote inside a quoted value, or name the separator with --separator.",
-        ) from None
-
-
-def separator_of(source: Source) -> str:
-    """The one that parts the most lines into the same number of fields."""
-    if source.separator is not None:
-        separator = {"tab": "\t", "\\t": "\t"}.get(source.separator, source.separator)
-        if len(separator.encode()) != 1:
-            raise InputError(f"--separator must be one ASCII character, or tab; not {separator!r}.")
-        return separator
-    sample = re.sub(r'"[^"]*"', "", source.opening(200_000))
-    lines = [line for line in sample.splitlines() if line.strip()][:SAMPLE_LINES]
-
-    def fit(separator: str) -> tuple[int, int, bool, int]:
-        trimmed = (line.rstrip("\t") if "," in line else line for line in lines)
-        counts = [line.count(separator) for line in trimmed if separator in line]
-        usual, lines_with_it = Counter(counts).most_common(1)[0] if counts else (0, 0)
-        return len(counts), lines_with_it, separator != ",", usual
-
-    best = max(SEPARATORS, key=fit)
-    return best if 2 * fit(best)[0] >= len(lines) else ","
-
-
 def from_text(source: Source) -> Grid:
-    separator = separator_of(source)
-    head = list(itertools.islice(records(source), SAMPLE_LINES))
+    text = Delimited.of(source)
+    opening = text.head(SAMPLE_LINES).fields()
+    numbered = zip(opening.lines.tolist(), opening.rows(), strict=True)
+    head = [(line, fields) for line, fields in numbered if fields[1:] or fields[0].strip()]
     if not head:
         raise InputError("the file is empty.")
     rows = [fields for _, fields in head]
@@ -127,18 +66,20 @@ def from_text(source: Source) -> Grid:
     titles = _titles(rows, width)
     first_line, header = head[titles]
     if width == 1 and _looks_split(rows):
-        raise at_line(first_line, "it reads as one column. Name the separator with --separator.")
+        raise at_line(
+            first_line, f"it reads as one column. Name the separator with {option('separator')}."
+        )
     if width == len(rows) == 1:
-        raise InputError("it holds a single cell, so it is no table. Try --input-format.")
+        raise InputError(
+            f"it holds a single cell, so it is no table. Try {option('input_format')}."
+        )
     lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(rows)
-    start = first_line + lacks_corner
-    schema = {f"column_{place}": pl.String for place in range(width)}
-    parsed = _parse_clean(source.utf8, separator, schema, start)
-    cells, lines = parsed or _parse_line_by_line(source, schema, start)
+    body = text.from_line(first_line + lacks_corner)
+    cells, lines = body.table(width) or _evened(body.fields(), width)
     if lacks_corner:
-        cells = pl.concat([pl.DataFrame([[None, *header]], schema, orient="row"), cells])
+        cells = pl.concat([pl.DataFrame([[None, *header]], cells.schema, orient="row"), cells])
         lines = np.append(first_line, lines)
-    decimal = source.decimal or _decimal_mark(rows, separator)
+    decimal = source.decimal or _decimal_mark(rows, text.separator)
     return _tidied(cells, lines, decimal, rows[:titles])
 
 
@@ -146,9 +87,8 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
     """The one that the first rows show beyond doubt, or else the one that goes with the separator."""
     if separator == ",":
         return "."
-    marks = {
-        found[1] for row in rows for cell in row if (found := _DECIMAL.fullmatch(cell.strip()))
-    }
+    possible = (decimal_marks(cell.strip()) for row in rows for cell in row)
+    marks = {min(each) for each in possible if len(each) == 1}
     if len(marks) == 1:
         return marks.pop()
     return "," if separator == ";" else None
@@ -178,7 +118,7 @@ def from_workbook(source: Source) -> Grid:
     titles = _titles(head, len(head[0]) if head else 0)
     grid = _tidied(cells[titles:], np.arange(titles + 1, cells.height + 1), ".", head[:titles])
     if len(book.sheet_names) > 1 and source.sheet is None:
-        grid.notes.append(f"Read the sheet {name!r}; --sheet picks another.")
+        grid.notes.append(f"Read the sheet {name!r}; {option('sheet')} picks another.")
     return grid
 
 
@@ -202,44 +142,21 @@ def _titles(rows: list[list[str]], width: int) -> int:
     return titles if titles < len(rows) - 1 else 0
 
 
-def _parse_clean(
-    text: bytes, separator: str, schema: Schema, start: int
-) -> tuple[pl.DataFrame, Ints] | None:
-    """By Polars, which is quick but pads short rows silently; so None if there is any doubt."""
-    text = text.split(b"\n", start - 1)[-1]
-    is_quoted = b'"' in text
-    if is_quoted and f'{separator} "'.encode() in text:
-        return None
-    try:
-        cells = pl.read_csv(text, has_header=False, separator=separator, schema=schema)
-    except pl.exceptions.PolarsError:
-        return None
-    is_blank, lines = _is_blank(cells), np.arange(start, start + cells.height)
-    if not cells[:, -1].has_nulls():
-        return cells, lines
-    separators = text.count(separator.encode())
-    if is_quoted:
-        separators -= sum(
-            cells.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
+def _evened(fields: Fields, width: int) -> tuple[pl.DataFrame, Ints]:
+    """A line may lack fields if it is blank, and have more if those are."""
+    owners = np.repeat(np.arange(len(fields.sizes)), fields.sizes)
+    filled = np.flatnonzero((fields.cells.str.strip_chars().fill_null("") != "").to_numpy())
+    rows = owners[filled]
+    is_wrong = (fields.sizes[rows] < width) | (filled - offsets_of(fields.sizes)[rows] >= width)
+    for row in rows[is_wrong][:1]:
+        raise at_line(
+            int(fields.lines[row]),
+            f"it has {plural(int(fields.sizes[row]), 'field')}, and other lines have {width}. "
+            "Quote any value that holds the separator. "
+            f"If each line is a basket, use {option('input_format', 'baskets')}.",
         )
-    if separators != (cells.width - 1) * np.count_nonzero(~is_blank):
-        return None
-    return cells.filter(~is_blank), lines[~is_blank]
-
-
-def _parse_line_by_line(source: Source, schema: Schema, start: int) -> tuple[pl.DataFrame, Ints]:
-    rows, width = [(line, fields) for line, fields in records(source) if line >= start], len(schema)
-    for line, fields in rows:
-        if (len(fields) < width and "".join(fields).strip()) or "".join(fields[width:]).strip():
-            raise at_line(
-                line,
-                f"it has {plural(len(fields), 'field')}, and other lines have {width}. "
-                "Quote any value that holds the separator. "
-                "If each line is a basket, use --input-format baskets.",
-            )
-    padded = [(fields + [""] * width)[:width] for _, fields in rows]
-    cells = pl.DataFrame(padded, schema, orient="row").select(pl.all().replace("", None))
-    return cells, np.array([line for line, _ in rows], np.int64)
+    is_kept = fields.sizes >= width
+    return fields.columns(width).filter(is_kept), fields.lines[is_kept]
 
 
 def _is_blank(cells: pl.DataFrame) -> Bools:

@@ -1,41 +1,37 @@
 """Baskets, one a line, and object-attribute pairs."""
 
-import re
-from itertools import chain
+import itertools
 
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Ints
-from fcakit.crosstable import CrossTable
+from fcakit.data.arrays import Ints
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.setlist import SetList
 from fcakit.errors import InputError, at_line
-from fcakit.formats.grid import Grid, records, separator_of
+from fcakit.formats import guessing
+from fcakit.formats.delimited import Delimited, Fields
+from fcakit.formats.grid import SAMPLE_ROWS, Grid
 from fcakit.formats.source import Source
-from fcakit.names import case_notes
 from fcakit.scaling.values import tidied
-from fcakit.setlist import SetList
-
-_SKIPPED_HEADER = "Skipped the first line as a header."
-_HEADING = re.compile(
-    r"(?i)(.*[ _])?(t?id|name|object|attribute|item|product|transaction|order|"
-    r"basket|customer|user|tag|feature|property)s?"
-)
+from fcakit.words import case_notes
 
 
 def read_baskets(source: Source) -> CrossTable:
-    lines, notes = [fields for _, fields in records(source)], []
-    if lines and lines[0][0].startswith("sep="):  # Excel's hint
-        lines = lines[1:]
-    separator = separator_of(source)
-    if lines and all(len(fields) == 1 for fields in lines):  # whole lines in quotes
-        lines = [fields[0].split(separator) for fields in lines]
-    lines = [fields for fields in lines if "".join(fields).strip()]
-    if source.header or (source.header is None and _has_numbered_header(lines)):
-        notes.append(_SKIPPED_HEADER)
-        lines = lines[1:]
-    items = tidied(pl.Series(list(chain.from_iterable(lines)), dtype=pl.String))
-    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
-    rows, attributes = _rows(owners, items, len(lines))
+    text, notes = Delimited.of(source), list[str]()
+    cells, sizes, _ = text.from_line(1 + text.text.startswith(b"sep=")).fields()  # Excel's hint
+    if sizes.max(initial=0) == 1:  # whole lines in quotes
+        lists = cells.fill_null("").str.split(text.separator)
+        cells, sizes = lists.explode(), lists.list.len().to_numpy().astype(np.int64)
+    items = tidied(cells).fill_null("")
+    owners = np.repeat(np.arange(len(sizes)), sizes)[(items != "").to_numpy()]
+    items, owners = items.filter(items != ""), np.cumsum(np.diff(owners, prepend=-1) > 0) - 1
+    sizes = np.bincount(owners)
+    head = Fields(items[: int(sizes[:SAMPLE_ROWS].sum())], sizes[:SAMPLE_ROWS], sizes).rows()
+    columns = list(map(list, itertools.zip_longest(*head, fillvalue="")))
+    if len(sizes) and guessing.has_header(columns, "baskets", 1, source.header, notes):
+        items, owners, sizes = items[int(sizes[0]) :], owners[sizes[0] :] - 1, sizes[1:]
+    rows, attributes = _rows(owners, items, len(sizes))
     return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
 
 
@@ -47,9 +43,7 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
         )
     cells = pl.DataFrame([tidied(column).fill_null("") for column in grid.cells])
     notes = list(grid.notes)
-    has_header = _has_pair_header(cells, int(grid.lines[0])) if header is None else header
-    if has_header:
-        notes.append(_SKIPPED_HEADER)
+    has_header = guessing.has_header(grid.sample, "pairs", grid.lines[0], header, notes)
     left, right = cells[int(has_header) :]
     if (row := left.index_of("")) is not None:
         problem = "the pair has no object. Fill it in, or remove the line."
@@ -72,27 +66,3 @@ def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:
     distinct = names.unique(maintain_order=True)
     places = names.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
     return places.to_numpy(), distinct.to_list()
-
-
-def _has_numbered_header(lines: list[list[str]]) -> bool:
-    """Such as `0,1,2` or `Item 1,Item 2`, over baskets that have none of these."""
-    if len(lines) < 2 or len(lines[0]) < 2:
-        return False
-    stems, numbers = zip(*(re.split(r"(\d*)$", cell.strip())[:2] for cell in lines[0]), strict=True)
-    counts_up = any(
-        numbers == tuple(map(str, range(start, start + len(numbers)))) for start in (0, 1)
-    )
-    others = {item.strip() for fields in lines[1:1000] for item in fields if item.strip()}
-    return (
-        counts_up
-        and len(set(stems)) == 1
-        and not any(re.fullmatch(re.escape(stems[0]) + r"\d+", item) for item in others)
-    )
-
-
-def _has_pair_header(cells: pl.DataFrame, line: int) -> bool:
-    if any((column[1:] == column[0]).any() for column in cells):
-        return False
-    if any(_HEADING.fullmatch(cell) for cell in cells.row(0)):
-        return True
-    raise at_line(line, Grid.HEADER_OR_NOT)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.setlist import SetList
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.setlist import SetList
 
 
 def parse(source: Source, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:

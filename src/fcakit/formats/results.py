@@ -11,10 +11,10 @@ from typing import IO, Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from fcakit.data.sheet import BATCH, NAMES_EACH, Columns, Sheet, list_frame, text_frame
+from fcakit.engine.watch import current
 from fcakit.errors import InputError, optional
 from fcakit.formats.grid import guarded
-from fcakit.sheet import BATCH, NAMES_EACH, Columns, Sheet, list_frame, text_frame
-from fcakit.watch import current
 
 VERSION = 1
 EXCEL_ROWS, EXCEL_CHARACTERS = 1_048_575, 32_767
@@ -40,11 +40,11 @@ def write_json(sheet: Sheet, stream: IO[bytes]) -> None:
 
 def write_parquet(sheet: Sheet, stream: IO[bytes]) -> None:
     """Polars draws the batches in threads of its own, which would garble an error of ours."""
-    watch, failures = current(), list[BaseException]()
+    caller, failures = current(), list[BaseException]()
 
     def frames(*_: object) -> Iterator[pl.DataFrame]:
         try:
-            for columns in watch.stepping(sheet.batches(rows)):
+            for columns in caller.stepping(sheet.batches(rows)):
                 yield _marked(list_frame(columns), sheet)
         except BaseException as error:
             failures.append(error)

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fcakit.data.setlist import SetList
+from fcakit.data.sheet import listed_sets
 from fcakit.errors import InputError, at_line
 from fcakit.formats import json_contexts
-from fcakit.formats.grid import separator_of, unguarded, workbook
+from fcakit.formats.delimited import separator_of
+from fcakit.formats.grid import unguarded, workbook
 from fcakit.formats.results import METADATA_KEY, VERSION
 from fcakit.formats.source import Source
-from fcakit.setlist import SetList
-from fcakit.sheet import listed_sets
+from fcakit.scaling.values import as_numbers
 
 RECORDS_AT_ONCE = 1 << 13
 OPENING = 4096  # bytes in which the header must stand
@@ -132,8 +134,11 @@ def _from_cells(cells: pl.DataFrame, first_line: int, *, is_guarded: bool) -> pl
 
 
 def _numbers(cells: pl.Series) -> pl.Series:
+    """As they were written, or as a spreadsheet with decimal commas saved them again."""
     if cells.dtype == pl.String:
-        cells = cells.str.strip_chars().str.replace(",", ".")
+        cells = cells.str.strip_chars()
+        if cells.str.contains(",", literal=True).any():
+            return as_numbers(cells, ",", cells.name).fill_null(np.nan)
     return cells.cast(pl.Float64)
 
 

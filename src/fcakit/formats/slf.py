@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fcakit.crosstable import CrossTable
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.setlist import SetList
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
-from fcakit.setlist import SetList
 
 HEADINGS = ("[lattice]", "[objects]", "[attributes]", "[relation]")
 

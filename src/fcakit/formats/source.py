@@ -4,16 +4,18 @@ import functools
 import gzip
 import io
 import json
+import os
 import sys
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from fcakit.engine.forks import require_polars
+from fcakit.engine.watch import watch
 from fcakit.errors import InputError, at_line
 from fcakit.files import Location
-from fcakit.forks import require_polars
-from fcakit.watch import current
+from fcakit.words import option
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,11 @@ class Source:
             raise at_line(
                 line,
                 f"this is not {error.encoding} text. "
-                "Name its encoding with --encoding, such as latin-1 or cp1252.",
+                f"Name its encoding with {option('encoding')}, such as latin-1 or cp1252.",
             ) from None
         except LookupError:
             raise InputError(
-                f"--encoding {self.encoding!r} is not known. Try utf-8, latin-1 or cp1252."
+                f"the encoding {self.encoding!r} is not known. Try utf-8, latin-1 or cp1252."
             ) from None
 
     @functools.cached_property
@@ -58,27 +60,34 @@ class Source:
         return lines[:-1] if not lines[-1] else lines
 
 
-def read_bytes(location: Location) -> tuple[bytes, str]:
+def read_bytes(location: Location | IO[Any]) -> tuple[bytes, str]:
     """The bytes, unzipped, and the ending of the name. "-" is standard input."""
     require_polars()
-    if location != "-":
-        current().reserve(2 * Path(location).stat().st_size)
-    data = _drained(sys.stdin.buffer) if location == "-" else Path(location).read_bytes()
+    if isinstance(location, str | os.PathLike) and location != "-":
+        watch.reserve(2 * Path(location).stat().st_size)
+        data = Path(location).read_bytes()
+    else:
+        data = _drained(sys.stdin.buffer if isinstance(location, str) else location)
     if data.startswith(b"\x1f\x8b"):
         try:
             data = _drained(gzip.GzipFile(fileobj=io.BytesIO(data)))
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise InputError("the gzip data is damaged or cut short.") from None
-    current().reserve(2 * len(data))  # the least that any reader needs
-    return data, ending_of(location)
+    watch.reserve(2 * len(data))  # the least that any reader needs
+    return data, ending_of(name_of(location))
 
 
-def _drained(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+def _drained(stream: IO[Any] | gzip.GzipFile) -> bytes:
     content = io.BytesIO()
     while block := stream.read(1 << 22):
-        current().check()
-        content.write(block)
+        watch.check()
+        content.write(block.encode() if isinstance(block, str) else block)
     return content.getvalue()
+
+
+def name_of(location: Location | IO[Any]) -> str:
+    name = location if isinstance(location, str | os.PathLike) else getattr(location, "name", "")
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else ""
 
 
 def ending_of(location: Location) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
+from fcakit.data.names import NEVER_TOGETHER
 from fcakit.errors import at_line
-from fcakit.names import NEVER_TOGETHER
 
 _ARROW = re.compile(r"(?<!\\)(?:==>|->|=>|→)(?!=)")
 _NAME = re.compile(r"(?:\\.|[^,\\])+")

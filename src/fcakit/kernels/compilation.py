@@ -12,9 +12,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-from fcakit import clock
+from fcakit.engine import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,8 +40,10 @@ def kernel(function: Function) -> Function:
 class _PackageCache(FunctionCache):
     """Numba watches a kernel's own file alone, and would miss a change to a step it inlines."""
 
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return (*super()._index_key(sig, codegen), _sources_digest(), numba.config.BOUNDSCHECK)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = f"{self._impl.filename_base}-{_sources_digest()[:16]}-{numba.config.BOUNDSCHECK}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, 0)
 
 
 class _Compiling(event.Listener):

@@ -1,6 +1,6 @@
 """Putting covers in the order of their concepts, and choosing among them."""
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at
 from fcakit.kernels.compilation import kernel
 from fcakit.kernels.steps import LOWER, UPPER

@@ -5,7 +5,7 @@ The tables of the last set stay in place, so sets that come in lectic order shar
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
 from fcakit.kernels.bits import Bits, at, before, first, get, only, put, up_to
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tables import UNINDEXED, Span, Tables, index_columns, select

@@ -1,6 +1,6 @@
 """Which objects have each of many sets of attributes."""
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at
 from fcakit.kernels.compilation import kernel
 

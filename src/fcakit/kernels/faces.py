@@ -12,7 +12,7 @@ disjoint faces an upper one.
 
 from typing import NamedTuple
 
-from fcakit.arrays import Floats, Ints
+from fcakit.data.arrays import Floats, Ints
 from fcakit.kernels.bits import at, ones
 from fcakit.kernels.compilation import inlined, kernel
 
@@ -25,7 +25,7 @@ LOW, HIGH, WEIGHT = range(3)  # columns of Recursion.chances
 SHARE_LOW, SHARE_HIGH, LOSS_LOW, LOSS_HIGH, DELTA = range(5)
 
 
-class Context(NamedTuple):
+class Incidence(NamedTuple):
     row_offsets: Ints
     row_members: Ints
     column_offsets: Ints
@@ -53,17 +53,23 @@ class Recursion(NamedTuple):
 
 
 @inlined
-def _find_extent(context: Context, census: Census, intent: Ints) -> int:
-    start, end = 0, len(context.row_offsets)
+def _find_extent(incidence: Incidence, census: Census, intent: Ints) -> int:
+    start, end = 0, len(incidence.row_offsets)
     for attribute in intent:
         census.face_of[attribute] = 1
-        if context.column_offsets[attribute + 1] - context.column_offsets[attribute] < end - start:
-            start, end = context.column_offsets[attribute], context.column_offsets[attribute + 1]
+        if (
+            incidence.column_offsets[attribute + 1] - incidence.column_offsets[attribute]
+            < end - start
+        ):
+            start, end = (
+                incidence.column_offsets[attribute],
+                incidence.column_offsets[attribute + 1],
+            )
     objects = 0
     for entry in range(start, end if len(intent) else end - 1):
-        row, shared = context.column_members[at(entry)] if len(intent) else entry, 0
-        for cross in range(context.row_offsets[at(row)], context.row_offsets[at(row + 1)]):
-            shared += census.face_of[at(context.row_members[at(cross)])]
+        row, shared = incidence.column_members[at(entry)] if len(intent) else entry, 0
+        for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
+            shared += census.face_of[at(incidence.row_members[at(cross)])]
         census.extent[at(objects)] = row
         objects += shared == len(intent)
     for attribute in intent:
@@ -73,13 +79,13 @@ def _find_extent(context: Context, census: Census, intent: Ints) -> int:
 
 @inlined
 def _find_faces(
-    context: Context, census: Census, recursion: Recursion, objects: int, words: int
+    incidence: Incidence, census: Census, recursion: Recursion, objects: int, words: int
 ) -> int:
     """Lay out the faces that matter, smallest first. Returns their number."""
     touched = most = faces = 0
     for row in census.extent[:objects]:
-        for cross in range(context.row_offsets[at(row)], context.row_offsets[at(row + 1)]):
-            attribute = at(context.row_members[at(cross)])
+        for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
+            attribute = at(incidence.row_members[at(cross)])
             census.touched[at(touched)] = attribute
             touched += census.counts[attribute] == 0
             census.counts[attribute] += 1
@@ -99,8 +105,8 @@ def _find_faces(
             )
     for place in range(objects):
         row = census.extent[place]
-        for cross in range(context.row_offsets[at(row)], context.row_offsets[at(row + 1)]):
-            face = census.face_of[at(context.row_members[at(cross)])] - 1
+        for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
+            face = census.face_of[at(incidence.row_members[at(cross)])] - 1
             if face >= 0:
                 recursion.bits[at(face * words + (place >> 6))] ^= 1 << (place & 63)
     for each in census.touched[:touched]:
@@ -237,7 +243,7 @@ def _refine(recursion: Recursion, faces: int, words: int, tolerance: float, resu
 
 @kernel
 def bound_stabilities(
-    context: Context,
+    incidence: Incidence,
     census: Census,
     recursion: Recursion,
     offsets: Ints,
@@ -248,9 +254,9 @@ def bound_stabilities(
     """Tighten the results of the intents, which must not hold every attribute."""
     for each in range(len(results)):
         result = results[each]
-        objects = _find_extent(context, census, intents[offsets[each] : offsets[each + 1]])
+        objects = _find_extent(incidence, census, intents[offsets[each] : offsets[each + 1]])
         words = objects // 64 + 1
-        faces = _find_faces(context, census, recursion, objects, words)
+        faces = _find_faces(incidence, census, recursion, objects, words)
         recursion.effort[0], tolerance = effort, 1e-3
         while True:
             _refine(recursion, faces, words, tolerance, result)

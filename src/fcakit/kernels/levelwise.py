@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
 from fcakit.kernels.bits import Bits, at, before, get, last, nothing, only, put, size, up_to, when
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.derivation import Trail, descend, span_at
 from fcakit.kernels.propagation import Index, saturate
 from fcakit.kernels.tables import Span, index_columns, select
-from fcakit.kernels.walk import Bounds
+from fcakit.kernels.walk import Thresholds
 
 
 class Candidates(NamedTuple):
@@ -23,7 +23,12 @@ class Candidates(NamedTuple):
 
 @inlined
 def _settle(
-    index: Index, bounds: Bounds, candidates: Candidates, place: int, closed: Bits, topic: int
+    index: Index,
+    thresholds: Thresholds,
+    candidates: Candidates,
+    place: int,
+    closed: Bits,
+    topic: int,
 ) -> bool:
     """Saturate a candidate in place. Returns whether it is still one."""
     current, closure = get(candidates.sets, place), get(candidates.closures, place)
@@ -34,23 +39,28 @@ def _settle(
         put(candidates.sets, place, current)
     return (
         not current & earlier
-        and size(current) <= bounds.max_size
+        and size(current) <= thresholds.max_size
         and (count > 0 or current != closure)
     )
 
 
 @kernel
-def resettle(index: Index, bounds: Bounds, candidates: Candidates, kept: Ints) -> None:
+def resettle(index: Index, thresholds: Thresholds, candidates: Candidates, kept: Ints) -> None:
     """Saturate again the candidates whose level has come, since smaller premises have appeared."""
     for each in range(len(kept)):
         kept[each] = _settle(
-            index, bounds, candidates, each, nothing(candidates.sets), candidates.generators[each]
+            index,
+            thresholds,
+            candidates,
+            each,
+            nothing(candidates.sets),
+            candidates.generators[each],
         )
 
 
 @kernel
 def successors(
-    trail: Trail, index: Index, bounds: Bounds, intents: Candidates, found: Candidates
+    trail: Trail, index: Index, thresholds: Thresholds, intents: Candidates, found: Candidates
 ) -> tuple[int, int]:
     """Make A ⊕ i for each intent A. Returns how many are kept, and how many were saturated."""
     tables, kept, saturations = trail.tables, 0, 0
@@ -72,7 +82,7 @@ def successors(
             alone = only(intent, attribute)
             untried -= alone
             child = select(tables, span, attribute, nothing(found.sets))
-            if child.objects < bounds.min_count:
+            if child.objects < thresholds.min_count:
                 continue
             put(found.sets, kept, intent | alone)
             put(found.closures, kept, child.closure & up_to(intent, tables.width))
@@ -83,6 +93,6 @@ def successors(
             found.generators[at(kept)] = attribute if child.objects else 0
             later |= when(child.objects > 0, alone)
             topic = attribute + tables.width * intents.generators[each]
-            kept += _settle(index, bounds, found, kept, intent, topic)
+            kept += _settle(index, thresholds, found, kept, intent, topic)
             saturations += 1
     return kept, saturations

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fcakit.arrays import Floats, Ints
+from fcakit.data.arrays import Floats, Ints
 from fcakit.kernels.bits import at
 from fcakit.kernels.compilation import kernel
 

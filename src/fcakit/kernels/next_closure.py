@@ -4,18 +4,18 @@ A saturation stops at the first attribute that disqualifies it. After a pseudo-i
 jumps to its closure, or past every set that would contain that closure.
 """
 
-from fcakit.arrays import Sets
+from fcakit.data.arrays import Sets
 from fcakit.kernels.bits import before, get, last, nothing, only, put, size, up_to
 from fcakit.kernels.compilation import kernel
 from fcakit.kernels.derivation import OBJECTS, Trail, descend
 from fcakit.kernels.propagation import Index, is_full, remember, saturate
-from fcakit.kernels.walk import Bounds
+from fcakit.kernels.walk import Thresholds
 
 INTENT, UNTRIED = range(2)  # places in the state
 
 
 @kernel
-def advance(trail: Trail, index: Index, bounds: Bounds, state: Sets, most: int) -> int:
+def advance(trail: Trail, index: Index, thresholds: Thresholds, state: Sets, most: int) -> int:
     """Go on from the state for at most so many saturations. Returns how many were made."""
     intent, untried, top = get(state, INTENT), get(state, UNTRIED), get(trail.intents, 0)
     everything, saturations = up_to(top, trail.tables.width), 0
@@ -27,11 +27,11 @@ def advance(trail: Trail, index: Index, bounds: Bounds, state: Sets, most: int) 
         candidate = prefix | only(top, attribute)
         candidate = saturate(index, nothing(state), candidate, everything, 0, earlier, attribute)
         saturations += 1
-        if candidate & earlier or size(candidate) > bounds.max_size:
+        if candidate & earlier or size(candidate) > thresholds.max_size:
             continue
         depth = descend(trail, candidate)
         closure, count = get(trail.intents, depth), trail.nodes[depth, OBJECTS]
-        if count < bounds.min_count:
+        if count < thresholds.min_count:
             continue
         if closure != candidate:
             remember(index, candidate, closure - candidate, count)

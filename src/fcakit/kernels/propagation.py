@@ -7,7 +7,7 @@ be undone on backtracking.
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
 from fcakit.kernels.bits import (
     Bits,
     at,

@@ -7,7 +7,7 @@ the most frequent attributes first makes that happen soon.
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at, ones
 from fcakit.kernels.compilation import inlined, kernel
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at, lowest_bit, prefetch
 from fcakit.kernels.compilation import inlined, kernel
 
@@ -81,13 +81,13 @@ def gather(offsets: Ints, members: Ints, chosen: Ints, renamed: Ints, gathered: 
 
 
 @kernel
-def transpose(offsets: Ints, members: Ints, cursors: Ints, holders: Ints) -> None:
-    """List for each member the sets that hold it."""
+def pack_columns(offsets: Ints, members: Ints, places: Ints, words: Ints) -> None:
+    """Set one bit for each set in the row `places[member]` of `words`; -1 leaves a member out."""
     for each in range(len(offsets) - 1):
         for entry in range(offsets[each], offsets[each + 1]):
-            member = at(members[at(entry)])
-            holders[at(cursors[member])] = each
-            cursors[member] += 1
+            place = places[at(members[at(entry)])]
+            if place >= 0:
+                words[at(place), at(each >> 6)] |= 1 << (each & 63)
 
 
 @kernel

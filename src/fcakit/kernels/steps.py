@@ -12,7 +12,7 @@ step costs one look-up, and each top branch is a task of its own.
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
 from fcakit.kernels.bits import Bits, at, first, get, nothing, only, put
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tree import Nodes

@@ -6,7 +6,7 @@ still open are then neighbours, and merge into their intersection as they are se
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints, Sets
+from fcakit.data.arrays import Ints, Sets
 from fcakit.kernels.bits import (
     Bits,
     at,

@@ -7,17 +7,17 @@ one bit for every face that holds it; faces that are not minimal may be there to
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at, ones
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tree import NO_NODE, Nodes
 
-# Places in Search.state. ITEM is the family in hand; its search has not begun while DEPTH is IDLE.
+# Places in Hitting.state. ITEM is the family in hand; its search has not begun while DEPTH is IDLE.
 ITEM, DEPTH, VERTICES, WORDS, MOST, WORK, FOUND = range(7)
 IDLE = FRESH = -1
 
 
-class Limits(NamedTuple):
+class Cutoffs(NamedTuple):
     """What cuts the search short, if only small or frequent transversals are wanted."""
 
     max_size: int
@@ -26,7 +26,7 @@ class Limits(NamedTuple):
     shared: Ints  # for each depth, those that have every chosen vertex
 
 
-class Search(NamedTuple):
+class Hitting(NamedTuple):
     faces: Ints  # for each member of the universe, `WORDS` words: the faces that hold it
     vertices: Ints
     held: Ints  # for each vertex, 1 + the depth at which it waits for its turn, or 0
@@ -34,24 +34,24 @@ class Search(NamedTuple):
     missed: Ints  # for each depth, the faces that no chosen vertex is in
     once: Ints  # and those that exactly one is in
     state: Ints
-    limits: Limits
+    cutoffs: Cutoffs
 
 
-class Output(NamedTuple):
+class Transversals(NamedTuple):
     items: Ints
     offsets: Ints
     members: Ints
 
 
 @inlined
-def _faces_of(search: Search, place: int, word: int) -> int:
+def _faces_of(search: Hitting, place: int, word: int) -> int:
     return search.faces[at(search.vertices[at(place)] * search.state[WORDS] + word)]
 
 
 @inlined
-def _begin(search: Search, vertices: int, words: int) -> None:
+def _begin(search: Hitting, vertices: int, words: int) -> None:
     search.state[DEPTH], search.state[VERTICES], search.state[WORDS] = 0, vertices, words
-    search.state[MOST] = search.limits.max_size
+    search.state[MOST] = search.cutoffs.max_size
     search.chosen[0] = FRESH
     for word in range(words):
         search.missed[word] = search.once[word] = 0
@@ -62,7 +62,7 @@ def _begin(search: Search, vertices: int, words: int) -> None:
 
 
 @inlined
-def _hold_a_face(search: Search, depth: int, words: int) -> bool:
+def _hold_a_face(search: Hitting, depth: int, words: int) -> bool:
     """Choose a small missed face, whose vertices are tried in turn. Returns whether there is one."""
     choices, any_missed = (depth + 1) * words, 0
     for word in range(words):
@@ -81,7 +81,7 @@ def _hold_a_face(search: Search, depth: int, words: int) -> bool:
 
 
 @inlined
-def _stays_minimal(search: Search, depth: int, words: int) -> bool:
+def _stays_minimal(search: Hitting, depth: int, words: int) -> bool:
     """Add the vertex chosen at a depth. Each earlier one must keep a face of its own."""
     here, below = depth * words, (depth + 1) * words
     for word in range(words):
@@ -101,22 +101,22 @@ def _stays_minimal(search: Search, depth: int, words: int) -> bool:
 
 
 @inlined
-def _stays_frequent(search: Search, depth: int) -> bool:
-    limits, count = search.limits, 0
-    if not limits.min_count:
+def _stays_frequent(search: Hitting, depth: int) -> bool:
+    cutoffs, count = search.cutoffs, 0
+    if not cutoffs.min_count:
         return True
     vertex = search.vertices[search.chosen[depth]]
-    for word in range(limits.shared.shape[1]):
-        limits.shared[depth + 1, word] = shared = (
-            limits.shared[depth, word] & limits.holders[vertex, word]
+    for word in range(cutoffs.shared.shape[1]):
+        cutoffs.shared[depth + 1, word] = shared = (
+            cutoffs.shared[depth, word] & cutoffs.holders[vertex, word]
         )
         count += ones(shared)
-    search.state[WORK] -= limits.shared.shape[1]
-    return count >= limits.min_count
+    search.state[WORK] -= cutoffs.shared.shape[1]
+    return count >= cutoffs.min_count
 
 
 @inlined
-def _next_size(search: Search, words: int) -> int:
+def _next_size(search: Hitting, words: int) -> int:
     """The size of the next transversal, now in `chosen`; -1 at the end or when work runs out."""
     state, size = search.state, -1
     depth, vertices = state[DEPTH], state[VERTICES]
@@ -144,7 +144,7 @@ def _next_size(search: Search, words: int) -> int:
 
 
 @inlined
-def _collect(search: Search, output: Output, shrinking: bool) -> bool:
+def _collect(search: Hitting, output: Transversals, shrinking: bool) -> bool:
     """Write the family's transversals; if `shrinking`, each smaller than the last.
 
     Returns whether the family is finished.
@@ -173,7 +173,7 @@ def _collect(search: Search, output: Output, shrinking: bool) -> bool:
 
 @kernel
 def within_sets(
-    search: Search, output: Output, offsets: Ints, members: Ints, shrinking: bool
+    search: Hitting, output: Transversals, offsets: Ints, members: Ints, shrinking: bool
 ) -> None:
     """For each set, the transversals of the faces that meet it, from its own members."""
     while search.state[ITEM] < len(offsets) - 1:
@@ -188,7 +188,7 @@ def within_sets(
 
 @inlined
 def _load_concept(
-    search: Search, nodes: Nodes, node: int, uppers: Ints, start: int, end: int
+    search: Hitting, nodes: Nodes, node: int, uppers: Ints, start: int, end: int
 ) -> None:
     words, vertices = (end - start) // 64 + 1, 0
     while node != NO_NODE:
@@ -210,7 +210,7 @@ def _load_concept(
 
 @kernel
 def of_concepts(
-    search: Search, output: Output, nodes: Nodes, concepts: Ints, offsets: Ints, uppers: Ints
+    search: Hitting, output: Transversals, nodes: Nodes, concepts: Ints, offsets: Ints, uppers: Ints
 ) -> None:
     """The keys of each concept, from its upper neighbours."""
     while search.state[ITEM] < len(concepts):

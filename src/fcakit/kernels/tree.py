@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.kernels.bits import at, lowest_bit
 from fcakit.kernels.compilation import inlined, kernel
 

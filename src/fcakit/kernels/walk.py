@@ -11,7 +11,7 @@ attributes: the children still to visit at depth d. The path goes down through e
 
 from typing import NamedTuple
 
-from fcakit.arrays import Floats, Ints, Sets
+from fcakit.data.arrays import Floats, Ints, Sets
 from fcakit.kernels.bits import (
     Bits,
     at,
@@ -30,13 +30,13 @@ from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.propagation import Index, is_full, remember, saturate
 from fcakit.kernels.tables import Span, Tables, index_columns, select
 
-START, END, COLUMNS, GENERATOR = range(4)  # columns of Path.spans
+START, END, COLUMNS, GENERATOR = range(4)  # columns of Lineage.spans
 FIRST, STOP = range(2)  # columns of a task
 CONCEPTS, ATTRIBUTES, SATURATIONS, WORK, CRAMPED, BUDGET = range(6)  # places in the tally
 CANDIDATE_WORK, SATURATION_WORK = 8, 100  # in rows read
 
 
-class Path(NamedTuple):
+class Lineage(NamedTuple):
     """One entry a depth, for the nodes from the root to the current one."""
 
     intents: Sets
@@ -47,7 +47,7 @@ class Path(NamedTuple):
     spans: Ints
 
 
-class Bounds(NamedTuple):
+class Thresholds(NamedTuple):
     min_count: int
     max_size: int
 
@@ -66,13 +66,13 @@ class Sampler(NamedTuple):
 
     dice: Floats
     stakes: Floats  # one a depth: the weight times likely size at which a subtree is sure to be
-    growth: float  # of a stake with each subtree entered, which bounds a sample of any tree
+    growth: float  # of a stake with each subtree entered, which thresholds a sample of any tree
     weights: Floats  # one a depth: how many nodes like it each node stands for
     totals: Floats  # concepts and work, weighted
 
 
 @kernel
-def open_root(tables: Tables, path: Path, rows: int, top: Sets) -> None:
+def open_root(tables: Tables, path: Lineage, rows: int, top: Sets) -> None:
     intent = get(top, 0)
     for attribute in range(tables.width):
         put(path.derived, attribute, intent)
@@ -83,7 +83,7 @@ def open_root(tables: Tables, path: Path, rows: int, top: Sets) -> None:
 
 @inlined
 def _open(
-    tables: Tables, path: Path, depth: int, start: int, end: int, intent: Bits, candidates: Bits
+    tables: Tables, path: Lineage, depth: int, start: int, end: int, intent: Bits, candidates: Bits
 ) -> None:
     put(path.intents, depth, intent)
     put(path.candidates, depth, candidates)
@@ -95,19 +95,19 @@ def _open(
 
 
 @inlined
-def _span(path: Path, depth: int) -> Span:
+def _span(path: Lineage, depth: int) -> Span:
     spans = path.spans
     return Span(spans[at(depth), START], spans[at(depth), END], spans[at(depth), COLUMNS])
 
 
 @inlined
-def _has_room_below(tables: Tables, path: Path, depth: int) -> bool:
+def _has_room_below(tables: Tables, path: Lineage, depth: int) -> bool:
     span = _span(path, depth)
     return 2 * span.end - span.start < len(tables.rows) and depth + 1 < len(path.spans)
 
 
 @inlined
-def _narrow(path: Path, width: int, depth: int, start: int, stop: int) -> None:
+def _narrow(path: Lineage, width: int, depth: int, start: int, stop: int) -> None:
     """Leave a range of a node's children to try, as if the later ones had just been tried."""
     candidates = get(path.candidates, depth)
     earlier = up_to(candidates, stop)
@@ -120,7 +120,7 @@ def _narrow(path: Path, width: int, depth: int, start: int, stop: int) -> None:
 
 
 @inlined
-def _resume(tables: Tables, path: Path, task: Ints, depths: int) -> bool:
+def _resume(tables: Tables, path: Lineage, task: Ints, depths: int) -> bool:
     """Rebuild the nodes on a task's path. Returns whether there was room."""
     for depth in range(depths):
         if not _has_room_below(tables, path, depth):
@@ -137,7 +137,7 @@ def _resume(tables: Tables, path: Path, task: Ints, depths: int) -> bool:
 
 
 @inlined
-def _suspend(path: Path, task: Ints, depth: int) -> None:
+def _suspend(path: Lineage, task: Ints, depth: int) -> None:
     for level in range(depth + 1):
         untried = get(path.untried, level)
         if level < depth:
@@ -175,8 +175,8 @@ def _survives(sampler: Sampler, tally: Ints, depth: int, rows: int, attributes: 
 @kernel
 def walk(
     tables: Tables,
-    path: Path,
-    bounds: Bounds,
+    path: Lineage,
+    thresholds: Thresholds,
     task: Ints,
     depths: int,
     tally: Ints,
@@ -229,7 +229,7 @@ def walk(
         child = select(tables, span, attribute, live)
         cost = CANDIDATE_WORK + min(span.end - span.start, 4 * child.objects)
         closure = child.closure & up_to(intent, width)
-        is_wanted = child.objects >= bounds.min_count
+        is_wanted = child.objects >= thresholds.min_count
         if index is None:
             derived = closure
         elif is_wanted and derived != closure:
@@ -237,7 +237,7 @@ def walk(
             cost += SATURATION_WORK
             topic = attribute + width * path.spans[at(depth), GENERATOR]
             derived = saturate(index, intent, derived, closure, child.objects, earlier, topic)
-            is_wanted = size(derived) <= bounds.max_size or derived == closure
+            is_wanted = size(derived) <= thresholds.max_size or derived == closure
             if is_wanted and derived != closure and not derived & earlier:
                 remember(index, derived, closure - derived, child.objects)
                 derived = closure
@@ -255,15 +255,15 @@ def walk(
             tally[CRAMPED] |= tally[ATTRIBUTES] + width > len(listing.added)
         tally[CONCEPTS] += 1
         candidates = live - closure
-        if bounds.min_count:
-            candidates &= child.recurring if bounds.min_count > 1 else child.occurring
+        if thresholds.min_count:
+            candidates &= child.recurring if thresholds.min_count > 1 else child.occurring
         if sampler is not None:
             sampler.totals[0] += sampler.weights[depth]
             if candidates and not _survives(
                 sampler, tally, depth, child.end - span.end, size(candidates)
             ):
                 continue
-        if candidates and (index is None or size(closure) < bounds.max_size):
+        if candidates and (index is None or size(closure) < thresholds.max_size):
             depth += 1
             _open(tables, path, depth, span.end, child.end, closure, candidates)
             path.spans[at(depth), GENERATOR] = attribute

@@ -19,6 +19,7 @@ from fcakit.scaling.values import (
     as_texts,
     as_truths,
 )
+from fcakit.words import option
 
 MOST_CATEGORIES = 200  # unless asked for
 FEW_NUMBERS = 5  # so few distinct numbers are categories
@@ -53,7 +54,8 @@ def read_as(column: Column, reading: str, table: RawTable) -> Column:
         noun = {"truth": "true or false", "number": "a number", "date": "a date"}[reading]
         raise InputError(
             f"{table.place(row)}: {value!r} in column {column.name!r} is not {noun}. "
-            f"Correct it, name it with --missing, or pass --scale '{column.name}=nominal'."
+            f"Correct it, name it with {option('missing')}, "
+            f"or pass {option('scales', {column.name: 'nominal'})}."
         )
     return column._replace(values=typed)
 
@@ -158,7 +160,8 @@ def _check_order(name: str, scale: Scale, levels: tuple[str, ...], present: list
     if unordered := set(present) - set(levels):
         raise InputError(
             f"Column {name!r} holds the text {min(unordered)!r}. "
-            f"List all its values in order, as in '{name}={scale.kind}:low,mid,high'."
+            "List all its values in order, as in "
+            f"{option('scales', {name: scale.kind + ':low,mid,high'})}."
         )
     if len(set(levels)) < len(levels):
         raise InputError(f"The order given for column {name!r} repeats a value.")

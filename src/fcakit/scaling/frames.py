@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
+from fcakit.data.names import Names
+from fcakit.engine.forks import require_polars
 from fcakit.errors import InputError, optional
-from fcakit.forks import require_polars
-from fcakit.names import Names
 
 PANDAS_INDEX = "__index_level_0__"
 

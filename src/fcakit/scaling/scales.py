@@ -13,14 +13,32 @@ DEFAULT_BINS = 3
 
 @dataclass(frozen=True)
 class Scale:
+    """How a column is to become attributes. `bins`, `nominal`, `ordinal` and the like make one.
+
+    Wherever a scale is asked for, the command's spelling does too, such as "cuts:18,65".
+
+    Attributes
+    ----------
+    kind, values, count
+        Its name; its cut points, or categories in their order; its number of bins.
+
+    Examples
+    --------
+    >>> import fcakit as fca
+    >>> fca.bins(4).kind
+    'bins'
+    """
+
     kind: str
-    values: tuple[Any, ...] | None = None  # cut points, or categories in their order
+    values: tuple[Any, ...] | None = None
     count: int = DEFAULT_BINS
 
     @classmethod
-    def parse(cls, text: str) -> "Scale":
+    def _of(cls, text: "Scale | str") -> "Scale":
         """From the command line's form: `nominal`, `bins:4`, `cuts:18,65`, `ordinal:low,mid,high`."""
-        kind, _, rest = text.strip().partition(":")
+        if isinstance(text, Scale):
+            return text
+        kind, _, rest = str(text).strip().partition(":")
         kind = kind.lower()
         values = tuple(value.strip() for value in rest.split(",") if value.strip())
         if kind == "bins" and rest.strip().isdecimal():
@@ -36,22 +54,93 @@ class Scale:
 
 
 def nominal() -> Scale:
-    """One attribute for each value: `colour=red`."""
+    """One attribute for each value: `colour=red`.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": [1, 2]})
+    >>> fca.Context.from_table(table, {"size": fca.nominal()}).attributes
+    ('size=1', 'size=2')
+    """
     return Scale("nominal")
 
 
 def ordinal(values: Iterable[Any] | None = None) -> Scale:
-    """`size>=v` for each value, or for those given; text needs its values, in rising order."""
+    """An attribute `size>=v` for each value.
+
+    Parameters
+    ----------
+    values
+        The thresholds, in place of all values. Text needs its values here, in rising order.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": ["S", "L"]})
+    >>> fca.Context.from_table(table, {"size": fca.ordinal(["S", "M", "L"])}).attributes
+    ('size>=S', 'size>=M', 'size>=L')
+    """
     return Scale("ordinal", None if values is None else tuple(values))
 
 
 def interordinal(values: Iterable[Any] | None = None) -> Scale:
-    """Like `ordinal`, with both `size<=v` and `size>=v`, so that intents are intervals."""
+    """Like `ordinal`, with both `size<=v` and `size>=v`, so that intents are intervals.
+
+    Parameters
+    ----------
+    values
+        The thresholds, in place of all values. Text needs its values here, in rising order.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": [1, 2]})
+    >>> fca.Context.from_table(table, {"size": fca.interordinal()}).attributes
+    ('size<=1', 'size<=2', 'size>=1', 'size>=2')
+    """
     return Scale("interordinal", None if values is None else tuple(values))
 
 
 def bins(bins: int | Iterable[Any] = DEFAULT_BINS) -> Scale:
-    """So many bins of about equal frequency, or bins between cut points; each holds its lower end."""
+    """An attribute for each of some ranges, each of which holds its lower end.
+
+    Parameters
+    ----------
+    bins
+        How many, of about equal frequency; or the cut points between them.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": [1, 9]})
+    >>> fca.Context.from_table(table, {"size": fca.bins([3, 5])}).attributes
+    ('size<3', '3<=size<5', 'size>=5')
+    """
     if isinstance(bins, Iterable) and not isinstance(bins, str):
         return Scale("bins", tuple(bins))
     if not isinstance(bins, numbers.Integral) or not 2 <= int(bins) <= 10_000:
@@ -62,14 +151,57 @@ def bins(bins: int | Iterable[Any] = DEFAULT_BINS) -> Scale:
 
 
 def boolean() -> Scale:
-    """One attribute, named as the column, that the true rows have."""
+    """One attribute, named as the column, that the true rows have.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": ["y", "n"]})
+    >>> fca.Context.from_table(table, {"size": fca.boolean()}).extent("size")
+    ('0',)
+    """
     return Scale("boolean")
 
 
 def labels() -> Scale:
-    """Use the column as the objects' names."""
+    """Use the column as the objects' names.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": [7, 9]})
+    >>> fca.Context.from_table(table, {"size": fca.labels()}).objects
+    ('7', '9')
+    """
     return Scale("labels")
 
 
 def ignore() -> Scale:
+    """Leave the column out.
+
+    Returns
+    -------
+    Scale
+        For `scales`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> table = pl.DataFrame({"size": [1, 2]})
+    >>> fca.Context.from_table(table, {"size": fca.ignore()}).attributes
+    ()
+    """
     return Scale("ignore")

@@ -1,19 +1,20 @@
 """From a raw table to a cross table."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Ints
-from fcakit.crosstable import CrossTable, Gaps
+from fcakit.data.arrays import Ints
+from fcakit.data.crosstable import CrossTable, Gaps
+from fcakit.data.setlist import SetList, offsets_of
+from fcakit.engine.watch import watch
 from fcakit.errors import InputError
-from fcakit.names import case_notes, listed, plural, some, unknown
 from fcakit.scaling import fitting
-from fcakit.scaling.fitted import FittedScale, Scaling
+from fcakit.scaling.fitted import FittedScale
 from fcakit.scaling.frames import RawTable
 from fcakit.scaling.scales import Scale
 from fcakit.scaling.values import (
@@ -24,47 +25,47 @@ from fcakit.scaling.values import (
     as_texts,
     is_scalable,
 )
-from fcakit.setlist import SetList, offsets_of
-from fcakit.watch import current
+from fcakit.words import case_notes, listed, plural, some, unknown
 
-Scales = Mapping[str, Scale | str] | Scaling | None
+Scaled = tuple[FittedScale, Column]
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 
-def scale_table(
-    table: RawTable, scales: Scales, missing: Sequence[str] | None, keep_missing: bool
-) -> tuple[CrossTable, Scaling]:
-    if not isinstance(scales, Mapping | None):
-        raise InputError("scales must map column names to scales, as {'mass': fca.bins(3)} does.")
-    for name in scales or ():
-        is_needed = not isinstance(scales, Scaling) or scales[name].attributes
-        if is_needed and str(name) not in table.frame.columns:
-            raise unknown("column", str(name), table.frame.columns)
+def fitted(
+    table: RawTable, wanted: dict[str, Scale], missing: Sequence[str] | None, keep_missing: bool
+) -> tuple[list[Scaled], tuple[str, ...]]:
+    """Every column with its scale, and the texts that were read as missing values."""
+    _require(table, wanted)
     columns = _side_by_side(partial(Column.of, trim=table.lines is not None), table.frame)
-    if isinstance(scales, Scaling):
-        named = {column.name: column.without(scales.markers) for column in columns}
-        markers = scales.markers
-        fitted = [
-            _reapply(scale, named[name], table) for name, scale in scales.items() if name in named
-        ]
-    else:
-        wanted = {
-            str(name): scale if isinstance(scale, Scale) else Scale.parse(str(scale))
-            for name, scale in (scales or {}).items()
-        }
-        markers = _markers(columns, table) if missing is None else ("", *listed(missing))
-        fitted = _fit_all([column.without(markers) for column in columns], table, wanted)
-        fitted = [
-            (dataclasses.replace(scale, keeps_missing=keep_missing and scale.missing > 0), column)
-            for scale, column in fitted
-        ]
-    scaling = Scaling([scale for scale, _ in fitted], markers)
-    return _crosses(table, fitted, scaling), scaling
+    markers = _markers(columns, table) if missing is None else ("", *listed(missing))
+    return [
+        (dataclasses.replace(scale, keeps_missing=keep_missing and scale.missing > 0), column)
+        for scale, column in _fit_all(
+            [column.without(markers) for column in columns], table, wanted
+        )
+    ], markers
+
+
+def reapplied(
+    table: RawTable, scales: Collection[FittedScale], markers: tuple[str, ...]
+) -> list[Scaled]:
+    def reapply(scale: FittedScale) -> Scaled:
+        column = Column.of(table.frame.get_column(scale.column), trim=table.lines is not None)
+        return _reapply(scale, column.without(markers), table)
+
+    _require(table, [scale.column for scale in scales if scale.attributes])
+    return [reapply(scale) for scale in scales if scale.column in table.frame.columns]
+
+
+def _require(table: RawTable, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in table.frame.columns:
+            raise unknown("column", name, table.frame.columns)
 
 
 def _side_by_side(work: Callable[[Item], Done], items: Iterable[Item]) -> list[Done]:
-    return list(current().map(work, items, "Scaling columns"))
+    return list(watch.map(work, items, "Scaling columns"))
 
 
 def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
@@ -78,9 +79,7 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
     return tuple(sorted(markers))
 
 
-def _fit_all(
-    columns: list[Column], table: RawTable, wanted: dict[str, Scale]
-) -> list[tuple[FittedScale, Column]]:
+def _fit_all(columns: list[Column], table: RawTable, wanted: dict[str, Scale]) -> list[Scaled]:
     dtypes = table.frame.schema  # Polars builds it anew on each use
 
     def reading_of(column: Column) -> str | None:
@@ -91,7 +90,7 @@ def _fit_all(
     if (labels := _label_column(columns, readings, table, wanted)) is not None:
         wanted = {**wanted, labels: Scale("labels")}
 
-    def fit(column: Column) -> tuple[FittedScale, Column]:
+    def fit(column: Column) -> Scaled:
         name, dtype = column.name, dtypes[column.name]
         reading, scale = readings[name], wanted.get(name)
         if reading is None:
@@ -123,7 +122,7 @@ def _label_column(
     return None
 
 
-def _reapply(scale: FittedScale, column: Column, table: RawTable) -> tuple[FittedScale, Column]:
+def _reapply(scale: FittedScale, column: Column, table: RawTable) -> Scaled:
     if not scale.attributes:
         return scale, column
     column = fitting.read_as(column, scale.reading, table)
@@ -150,9 +149,7 @@ def _gaps(column: Column) -> Ints:
     return np.flatnonzero(column.values.is_null().to_numpy().take(column.codes, mode="clip"))
 
 
-def _crosses(
-    table: RawTable, fitted: list[tuple[FittedScale, Column]], scaling: Scaling
-) -> CrossTable:
+def crosses(table: RawTable, fitted: list[Scaled], markers: tuple[str, ...]) -> CrossTable:
     labels = next(
         (
             as_texts(column.values).gather(column.codes).fill_null("").to_list()
@@ -164,24 +161,26 @@ def _crosses(
     used = [(scale, column) for scale, column in fitted if scale.attributes]
     names = [name for scale, _ in used for name in scale.attributes]
     widths = np.array([len(scale.attributes) for scale, _ in used], np.int64)
-    current().reserve(14 * len(used) * table.frame.height)
+    watch.reserve(14 * len(used) * table.frame.height)
     firsts, sizes = np.empty((2, len(used), table.frame.height), np.int32)
     starts = offsets_of(widths).tolist()
 
     def spread(place: int) -> None:
         scale, column = used[place]
-        first, stop = scale.ranges(column.values)
+        first, stop = scale._ranges(column.values)
         np.take(first + starts[place], column.codes, out=firsts[place], mode="clip")
         np.take(stop - first, column.codes, out=sizes[place], mode="clip")
 
     _side_by_side(spread, range(len(used)))
     rows = SetList.from_sizes(sizes.sum(axis=0), _runs(firsts.T, sizes.T), len(names))
-    crosses = CrossTable.mended(rows, labels, names, table.notes + _notes(scaling))
+    made = CrossTable.mended(
+        rows, labels, names, table.notes + _notes([scale for scale, _ in fitted], markers)
+    )
     if not any(scale.missing for scale, _ in used):
-        return crosses
+        return made
     gaps = [_gaps(column) if scale.missing else np.zeros(0, np.int64) for scale, column in used]
     objects = SetList.from_sizes(np.array(list(map(len, gaps))), np.concatenate(gaps), len(rows))
-    return dataclasses.replace(crosses, gaps=Gaps(objects, np.repeat(np.arange(len(used)), widths)))
+    return dataclasses.replace(made, gaps=Gaps(objects, np.repeat(np.arange(len(used)), widths)))
 
 
 def _runs(firsts: Ints, sizes: Ints) -> Ints:
@@ -189,27 +188,25 @@ def _runs(firsts: Ints, sizes: Ints) -> Ints:
     if sizes.max(initial=0) <= 1:
         return firsts[sizes > 0]
     offsets = offsets_of(sizes.ravel())
-    current().reserve(24 * int(offsets[-1]))
+    watch.reserve(24 * int(offsets[-1]))
     return np.repeat(firsts.ravel() - offsets[:-1], sizes.ravel()) + np.arange(offsets[-1])
 
 
-def _notes(scaling: Scaling) -> list[str]:
-    left_out = [
-        scale for scale in scaling.values() if scale.kind != "labels" and not scale.attributes
-    ]
+def _notes(scales: list[FittedScale], markers: tuple[str, ...]) -> list[str]:
+    left_out = [scale for scale in scales if scale.kind != "labels" and not scale.attributes]
     notes = [
         f"Left out column {scale.column!r}: {scale.reason}."
         for scale in left_out
         if scale.reason != "as asked"
     ]
-    notes += case_notes([name for scale in scaling.values() for name in scale.attributes])
+    notes += case_notes([name for scale in scales for name in scale.attributes])
     notes += [
-        f"Objects are named by column {name!r}."
-        for name, scale in list(scaling.items())[1:]
+        f"Objects are named by column {scale.column!r}."
+        for scale in scales[1:]
         if scale.kind == "labels"
     ]
-    if missing := sum(scale.missing for scale in scaling.values()):
-        words = [marker for marker in scaling.markers if marker not in ALWAYS_MISSING]
+    if missing := sum(scale.missing for scale in scales):
+        words = [marker for marker in markers if marker not in ALWAYS_MISSING]
         notes.append(
             f"{plural(missing, 'value')} missing" + (f", counting {some(words)}." if words else ".")
         )

@@ -1,13 +1,15 @@
 """What the cells of a column mean. A column is held as its distinct values and a code a row."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from fcakit.arrays import Ints
+from fcakit.data.arrays import Ints
 from fcakit.errors import InputError
+from fcakit.words import option
 
 ALWAYS_MISSING = ("", "?", "nan", "NaN")
 # These may also be names, as NA is Namibia's. They mean no value only where they stand among numbers.
@@ -21,7 +23,7 @@ CROSSES, BLANKS = (*TRUE_WORDS, "t", "v", "y"), (*FALSE_WORDS, "f", "n", "", "."
 
 _CODE = r"^[+-]?(0\d|\d{16,}$)"  # as in 007, or with more digits than a float tells apart
 _NUMBER_FORMS = {
-    ".": (r"^[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?([eE][+-]?\d+)?$", ","),
+    ".": (r"^[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][+-]?\d+)?$", ","),
     ",": (r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d+)?([eE][+-]?\d+)?$", "."),
 }
 _TIMES = ("", " %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p")
@@ -78,6 +80,12 @@ def is_scalable(dtype: pl.DataType) -> bool:
     return dtype.is_numeric() or dtype.is_temporal() or dtype in _TEXTS
 
 
+def decimal_marks(cell: str) -> set[str]:
+    """Those with which a text is a number; none, if it is no number."""
+    is_filled = any(map(str.isdecimal, cell.lower().partition("e")[0]))
+    return {mark for mark, (form, _) in _NUMBER_FORMS.items() if is_filled and re.match(form, cell)}
+
+
 def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
     """Null where a text is no number, under the reading that fits the most."""
     if texts.head(_SAMPLE).str.contains("[%$€£¥]").any():
@@ -99,7 +107,7 @@ def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
             example = texts.filter(texts.str.contains(",", literal=True))[0]
             raise InputError(
                 f"In column {name!r}, the comma of {example!r} may mark decimals or thousands. "
-                "Say which with --decimal."
+                f"Say which with {option('decimal')}."
             )
         else:
             plain = readings[decimal]
@@ -129,7 +137,7 @@ def as_dates(texts: pl.Series, name: str) -> pl.Series | None:
     if any(not dates.equals(readings[0]) for dates in readings[1:]):
         raise InputError(
             f"In column {name!r}, {present[0]!r} may start with the day or the month. "
-            f"Write dates as 2024-02-01, or pass --scale '{name}=ignore' or '{name}=nominal'."
+            f"Write dates as 2024-02-01, or pass {option('scales', {name: 'ignore'})}."
         )
     return readings[0] if readings else None
 

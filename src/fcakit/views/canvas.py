@@ -50,7 +50,7 @@ def make_figure(picture: Picture, layout: Layout) -> Any:
     width = max(layout.width, LEAST_WIDTH)
     caption = [
         line
-        for text in picture.caption
+        for text in picture.caption()
         for line in textwrap.wrap(text, int(min(width, 700) / (0.55 * FONT_SIZE)))
     ]
     left, bottom = (layout.width - width) / 2, -MARGIN - len(caption) * LINE_HEIGHT - KEY_HEIGHT

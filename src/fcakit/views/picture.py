@@ -15,16 +15,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcakit.arrays import Floats
+from fcakit.data.arrays import Floats
+from fcakit.engine.watch import watch
 from fcakit.errors import FcaError, optional
 from fcakit.views.text import printable
-from fcakit.watch import current
 
 FONT, FONT_SIZE, LINE_HEIGHT = "DejaVu Sans", 9.0, 11.5
 PADDING, GAP = 3.0, 1.5  # inside a label, and between it and its node
 LEAST_RADIUS, GREATEST_RADIUS = 4.0, 11.0
 LINE_LENGTH = 30
 BOUNDED = "Dashed: stability is only bounded."
+DISCS = "Larger nodes have more objects; darker ones are more stable."
 QUICK_EDGES = 200
 _LAYOUT = """import sys, pygraphviz
 graph = pygraphviz.AGraph(sys.argv[1])
@@ -54,9 +55,26 @@ class Node(NamedTuple):
 class Picture:
     nodes: list[Node]
     edges: list[tuple[int, int]]  # upper, lower
-    caption: list[str]  # the last entry is the key to sizes and shades
+    scope: str  # in words, which concepts these are
+    is_reduced: bool
+    names_objects: bool
     shade_title: str
     shade_range: tuple[float, float]
+
+    def caption(
+        self, colours: tuple[str, str] = (" (blue)", " (white)"), key: str = DISCS
+    ) -> list[str]:
+        """The scope, how to read the labels, and the key."""
+        attributes, objects = (f"attributes{colours[0]}", f"objects{colours[1]}")
+        if self.is_reduced:
+            above = f"A concept has the {attributes} at it and at all concepts above it"
+            below = f"the {objects} at it and at all below it"
+        else:
+            above, below = f"Each concept lists its {attributes}", f"its {objects}"
+        if not self.names_objects:
+            below = f"the number of {objects} that have them"
+        is_exact = all(node.shade is not None for node in self.nodes)
+        return [self.scope, f"{above}, and {below}.", key if is_exact else f"{key} {BOUNDED}"]
 
 
 class Box(NamedTuple):
@@ -167,7 +185,7 @@ def _laid_out(graph: Any) -> Any:
         ) as child:
             try:
                 while child.poll() is None:
-                    current().check()
+                    watch.check()
                     time.sleep(0.02)
             finally:
                 child.kill()
@@ -203,7 +221,7 @@ def _route(
     start: tuple[float, float], end: tuple[float, float], edge: Any, obstacles: Floats
 ) -> Floats:
     """A straight line where that keeps off other nodes, and Graphviz's curve where not."""
-    current().check()
+    watch.check()
     x, y = np.linspace(start, end, int(np.hypot(*np.subtract(start, end))) + 2).T[:, :, None]
     left, bottom, right, top = (obstacles + np.array([-3, -3, 3, 3])).T
     if not np.any((left < x) & (x < right) & (bottom < y) & (y < top)):

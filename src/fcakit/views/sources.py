@@ -3,7 +3,7 @@
 import re
 
 from fcakit.views.canvas import EDGE, FILLS, colour
-from fcakit.views.picture import BOUNDED, FONT_SIZE, LINE_HEIGHT, Layout, Picture
+from fcakit.views.picture import FONT_SIZE, LINE_HEIGHT, Layout, Picture
 
 _TEX = {
     "\\": r"\textbackslash{}",
@@ -24,10 +24,8 @@ _TEX = {
 
 def dot(picture: Picture) -> str:
     """Graphviz draws plain boxes, so the key to colours and sizes gives way to one for those."""
-    caption = [re.sub(r" \((blue|white)\)", "", line) for line in picture.caption[:-1]]
-    caption.append("In a box, attributes stand over objects. Darker borders are more stable.")
-    if any(node.shade is None for node in picture.nodes):
-        caption.append(BOUNDED)
+    key = "In a box, attributes stand over objects. Darker borders are more stable."
+    caption = picture.caption(("", ""), key)
     lines = [
         "digraph lattice {",
         f"  label={_quoted(caption)};",
@@ -71,7 +69,7 @@ def tikz(picture: Picture, layout: Layout) -> str:
             rf"\node[align=center, inner sep=2pt, rounded corners=3pt, "
             rf"fill={_rgb(FILLS[kind])}] at {_point(box.centre)} {{{text}}};"
         )
-    caption = _escaped(" ".join(picture.caption))
+    caption = _escaped(" ".join(picture.caption()))
     lines.append(
         rf"\node[anchor=north west, text width={max(layout.width, 300):.0f}pt] "
         f"at (0,-10) {{{caption}}};"

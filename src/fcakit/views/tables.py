@@ -1,38 +1,84 @@
 """Results as tables for people: in a terminal, a pipe or a notebook."""
 
-import html
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
-from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.table import Table
-from rich.text import Text
 
-from fcakit.names import NameSets
-from fcakit.sheet import Columns, Sheet, text_frame
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.names import NameSets
+from fcakit.data.sheet import Columns, Sheet, text_frame
+from fcakit.views.markup import clipped, html_table, paragraphs
 from fcakit.views.numbers import decimal
 from fcakit.views.text import CONTROLS, STAND_IN, printable
 
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
 EMPTY_SET = "∅"
 WIDEST_PADDING = 56
-LONGEST_CELL = 400
+READABLE_WIDTH = 26  # a column of sets gets this much before any measure does
+CROSSES_SHOWN = 20, 30
 
 
-def screenful(sheet: Sheet, console: Console, most: int | None = None) -> RenderableType:
+def screenful(sheet: Sheet, console: "Console", most: int | None = None) -> "RenderableType":
     """As many of the first rows as fit on the screen, or `most`, and how many there are."""
+    from rich import box
+    from rich.console import Group
+    from rich.table import Table
+    from rich.text import Text
+
     shown = min(sheet.length, most or max(console.height - 7, 5))
     columns = sheet.columns(0, shown)
     frame = _texts(columns)
+    sets = [name for name in frame.columns if isinstance(columns[name], NameSets)]
+    widths = _widths(frame, sets, sheet.priorities, console.width)
+    hidden = [name for name in frame.columns if name not in widths]
+    remarks = [f"Too wide to show: {', '.join(hidden)}."] if hidden else []
     while True:
-        table = _rich_table(frame.head(shown), columns)
-        excess = len(console.render_lines(table)) + 4 - console.height
-        if most or excess <= 0 or shown <= 5:
-            return Group(table, *(Text(printable(line), "dim") for line in _footer(sheet, shown)))
-        shown = max(5, shown - max(1, excess // 4))
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+        for name, width in widths.items():
+            table.add_column(
+                name, justify="left" if name in sets else "right", width=width, overflow="fold"
+            )
+        for row in frame.head(shown).select(list(widths)).rows():
+            table.add_row(*(Text(clipped(cell)) for cell in row))
+        footer = (Text(printable(line), "dim") for line in (*_footer(sheet, shown), *remarks))
+        screen = Group(table, *footer)
+        excess = len(console.render_lines(screen)) + 3 - console.height
+        if most or excess <= 0 or shown <= 3:
+            return screen
+        shown = max(3, shown - max(1, excess // 4))
+
+
+def _widths(
+    frame: pl.DataFrame, sets: list[str], priorities: tuple[str, ...], room: int
+) -> dict[str, int]:
+    """The sets first, wide enough that no word breaks; then the measures that still fit."""
+    from rich.cells import cell_len
+
+    cells = {name: [name, *map(clipped, frame[name])] for name in frame.columns}
+    full = {name: max(map(cell_len, texts)) + 1 for name, texts in cells.items()}
+    words = {name: max(map(cell_len, " ".join(cells[name]).split())) + 1 for name in sets}
+    readable = READABLE_WIDTH if len(sets) <= 2 else 0
+    widths = {
+        name: min(full[name], max(words[name], readable), room // len(sets) - 1) for name in sets
+    }
+    room -= sum(widths.values()) + len(sets) - 1
+    wanted = [
+        name for name in dict.fromkeys((*priorities, *full)) if name in full and name not in sets
+    ]
+    kept = wanted[: np.searchsorted(np.cumsum([full[name] + 1 for name in wanted]), room, "right")]
+    for _ in range(room - sum(full[name] + 1 for name in kept)):
+        neediest = max(sets, key=lambda name: full[name] / widths[name])
+        widths[neediest] += widths[neediest] < full[neediest]
+    return widths | {name: full[name] for name in full if name in kept}
 
 
 def as_text(sheet: Sheet, most: int) -> str:
+    from rich.console import Console
+
     console = Console(color_system=None, force_jupyter=False, force_terminal=False)
     with console.capture() as capture:
         console.print(screenful(sheet, console, most))
@@ -41,14 +87,17 @@ def as_text(sheet: Sheet, most: int) -> str:
 
 def as_html(sheet: Sheet, most: int) -> str:
     frame = _texts(sheet.columns(0, min(sheet.length, most)))
-    rows = [("th", frame.columns), *(("td", row) for row in frame.rows())]
-    body = "".join(
-        "<tr>"
-        + "".join(f"<{tag}>{html.escape(_clipped(cell))}</{tag}>" for cell in cells)
-        + "</tr>"
-        for tag, cells in rows
-    )
-    return f"<table>{body}</table><p>{html.escape(' '.join(_footer(sheet, len(frame))))}</p>"
+    return html_table(frame.columns, frame.rows()) + paragraphs(_footer(sheet, len(frame)))
+
+
+def crosses_as_html(table: CrossTable) -> str:
+    objects, attributes = map(min, CROSSES_SHOWN, (len(table.rows), table.rows.universe))
+    part = table.part(np.arange(objects), np.arange(attributes))
+    marks = np.where(part.rows.to_dense(), "×", "")
+    rows = ([name, *row] for name, row in zip(part.objects.all, marks, strict=True))
+    is_whole = marks.shape == (len(table.rows), table.rows.universe)
+    size = table.size + ("." if is_whole else "; the top left corner is shown.")
+    return html_table(["", *part.attributes.all], rows) + paragraphs([size, *table.notes])
 
 
 def plain_lines(sheet: Sheet) -> Iterator[str]:
@@ -110,22 +159,6 @@ def _decimals(numbers: pl.Series) -> pl.Series:
         return texts
     shown = numbers.replace_strict(doubtful, list(map(decimal, doubtful)), default=None)
     return shown.fill_null(texts)
-
-
-def _rich_table(frame: pl.DataFrame, columns: Columns) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in frame.columns:
-        is_set = isinstance(columns[name], NameSets)
-        table.add_column(
-            name, justify="left" if is_set else "right", no_wrap=not is_set, overflow="fold"
-        )
-    for row in frame.rows():
-        table.add_row(*(Text(_clipped(cell)) for cell in row))
-    return table
-
-
-def _clipped(cell: str) -> str:
-    return cell if len(cell) <= LONGEST_CELL else cell[:LONGEST_CELL] + "…"
 
 
 def _footer(sheet: Sheet, shown: int) -> list[str]:

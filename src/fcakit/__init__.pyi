@@ -1,0 +1,80 @@
+"""The public names. At run time each is imported on first use, from where this file says."""
+
+from .algorithms.stability import StabilityBounds
+from .context import Context
+from .engine.options import limits
+from .errors import (
+    ClusterError,
+    FcaError,
+    InexactError,
+    InputError,
+    LimitError,
+    MemoryLimitError,
+    MissingExtraError,
+    TimeLimitError,
+)
+from .results.answer import Answer
+from .results.base import Result
+from .results.concept import Concept
+from .results.concepts import Concepts
+from .results.diagram import Diagram
+from .results.estimate import Estimate
+from .results.implications import Implication, Implications
+from .results.lattice import Key, Keys, Labels, Lattice
+from .results.mining import Level
+from .results.rules import Rule, Rules
+from .results.violations import Violation, Violations
+from .scaling.fitted import FittedScale
+from .scaling.scales import Scale, bins, boolean, ignore, interordinal, labels, nominal, ordinal
+from .scaling.scaling import Scaling
+from .workflows.exploration import Exploration, explore
+from .workflows.reading import example, load, read
+from .workflows.report import report
+
+__version__: str
+__all__ = [
+    "Answer",
+    "ClusterError",
+    "Concept",
+    "Concepts",
+    "Context",
+    "Diagram",
+    "Estimate",
+    "Exploration",
+    "FcaError",
+    "FittedScale",
+    "Implication",
+    "Implications",
+    "InexactError",
+    "InputError",
+    "Key",
+    "Keys",
+    "Labels",
+    "Lattice",
+    "Level",
+    "LimitError",
+    "MemoryLimitError",
+    "MissingExtraError",
+    "Result",
+    "Rule",
+    "Rules",
+    "Scale",
+    "Scaling",
+    "StabilityBounds",
+    "TimeLimitError",
+    "Violation",
+    "Violations",
+    "bins",
+    "boolean",
+    "example",
+    "explore",
+    "ignore",
+    "interordinal",
+    "labels",
+    "limits",
+    "load",
+    "nominal",
+    "ordinal",
+    "read",
+    "report",
+]

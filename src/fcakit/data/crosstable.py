@@ -1,0 +1,115 @@
+"""A formal context as plain data: what readers return and results refer to."""
+
+import functools
+import itertools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fcakit.data.arrays import Bools, Ints
+from fcakit.data.names import Names
+from fcakit.data.setlist import SetList
+from fcakit.errors import InputError
+from fcakit.words import plural
+
+MAX_OBJECTS = 2**31 - 1
+
+
+class Gaps(NamedTuple):
+    """The values that were missing from a raw table."""
+
+    objects: SetList  # for each column of the table, the objects without a value
+    columns: Ints  # for each attribute, its column
+
+    def hide(self, attribute: int, objects: Ints) -> Bools:
+        """For each object, whether it is unknown if it has the attribute."""
+        return np.isin(objects, self.objects[self.columns[attribute]])
+
+
+@dataclass(frozen=True, eq=False)
+class CrossTable:
+    rows: SetList  # with rising members
+    objects: Names
+    attributes: Names
+    notes: tuple[str, ...] = ()
+    gaps: Gaps | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.rows) > MAX_OBJECTS:
+            raise InputError(
+                f"There are {len(self.rows):,} objects, and the limit is {MAX_OBJECTS:,}."
+            )
+        for names, needed in (
+            (self.objects, len(self.rows)),
+            (self.attributes, self.rows.universe),
+        ):
+            if len(names) != needed:
+                raise InputError(
+                    f"There are {needed:,} {names.kind}s but {len(names):,} names for them."
+                )
+
+    @classmethod
+    def mended(
+        cls,
+        rows: SetList,
+        objects: list[str] | None,
+        attributes: list[str],
+        notes: list[str] | None = None,
+    ) -> "CrossTable":
+        notes = list(notes or ())
+        object_names = (
+            Names("object", len(rows))
+            if objects is None
+            else Names.mended("object", objects, notes)
+        )
+        attribute_names = Names.mended("attribute", attributes, notes)
+        return cls(rows, object_names, attribute_names, tuple(notes))
+
+    @functools.cached_property
+    def columns(self) -> SetList:
+        return self.rows.transposed()
+
+    @property
+    def size(self) -> str:
+        numbers = len(self.rows), self.rows.universe, len(self.rows.members)
+        return ", ".join(map(plural, numbers, ("object", "attribute", "cross")))
+
+    def difference(self, other: "CrossTable") -> str | None:
+        """In words, the first way in which another table differs."""
+        for own, others in ((self.attributes, other.attributes), (self.objects, other.objects)):
+            if own != others:
+                pairs = itertools.zip_longest(own.all, others.all)
+                name = next(mine for mine, theirs in pairs if mine != theirs)
+                return f"the {own.kind} {name!r}" if name else f"the number of {own.kind}s"
+        return None if self.rows == other.rows else "the crosses"
+
+    def extent(self, attributes: Ints) -> Ints:
+        return self.columns.common(attributes)
+
+    def intent(self, objects: Ints) -> Ints:
+        return self.rows.common(objects)
+
+    def transposed(self) -> "CrossTable":
+        return CrossTable(
+            self.columns, self.attributes.called("object"), self.objects.called("attribute")
+        )
+
+    def part(self, objects: Ints, attributes: Ints) -> "CrossTable":
+        gaps = self.gaps and Gaps(
+            self.gaps.objects.restricted(objects), self.gaps.columns[attributes]
+        )
+        rows = self.rows.take(objects).restricted(attributes)
+        return CrossTable(
+            rows, self.objects.take(objects), self.attributes.take(attributes), gaps=gaps
+        )
+
+    def excused(self, objects: Ints, attributes: Ints) -> Bools:
+        """For objects that lack some of the attributes: whether each such lack is a missing value."""
+        is_excused = np.full(len(objects), self.gaps is not None)
+        if self.gaps is not None:
+            for attribute in attributes.tolist():
+                is_excused &= np.isin(objects, self.columns[attribute]) | self.gaps.hide(
+                    attribute, objects
+                )
+        return is_excused

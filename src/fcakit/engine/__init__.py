@@ -1,0 +1,1 @@
+"""How any search runs: its tasks, threads, limits, checkpoints and cluster."""

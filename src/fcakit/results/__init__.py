@@ -1,0 +1,1 @@
+"""What a context answers with, and how each answer is made."""

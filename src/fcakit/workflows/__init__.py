@@ -1,0 +1,1 @@
+"""What needs a whole context: reading files, exploration and the report."""

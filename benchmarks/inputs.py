@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 
 def numeric(random, rows, columns, bins, kind):
@@ -33,6 +34,26 @@ def baskets(random, rows, items, size):
     """Items whose popularity follows Zipf's law."""
     popularity = 1 / np.arange(1, items + 1)
     return random.random((rows, items)) < 1 - np.exp(-size * popularity / popularity.sum())
+
+
+def people(random, rows, columns):
+    """A raw table of numbers and categories that depend on each other, with an outcome."""
+    values = random.normal(size=(rows, 4)) @ random.normal(size=(4, columns - 1)) / 2
+    values += random.normal(size=values.shape)
+    odds = (
+        values[:, 0] * (values[:, 1] > 0)
+        + 2 * (values[:, 2] > 1)
+        + values[:, 3:8].sum(axis=1) / 3
+        - 1
+    )
+    kinds = pl.Series(list("abcdefg"))
+    table = {
+        f"c{place}": kinds.gather((column + 3).clip(0, 6).astype(int))
+        if place % 2
+        else column.round(2)
+        for place, column in enumerate(values.T)
+    }
+    return pl.DataFrame(table | {"buys": odds > random.logistic(size=rows)})
 
 
 def untuned(seed):

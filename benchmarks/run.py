@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import discovery
 import doors
 import peers
 import scale
@@ -15,6 +16,9 @@ SECTIONS = {
         peers.basis,
         peers.lattice,
         peers.methods,
+        discovery.accuracy,
+        discovery.findings,
+        discovery.search,
         scale.large,
         scale.wide,
         scale.files,

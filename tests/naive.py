@@ -117,3 +117,23 @@ class Naive:
     def delta(self, intent):
         losses = (self.count(intent) - self.count(intent | {a}) for a in self.attributes - intent)
         return min(losses, default=float("inf"))
+
+    def productive_rules(self):
+        """For each (premise, conclusion) that beats every part of its premise, its two counts."""
+        counts = {each: self.count(each) for each in subsets(self.attributes)}
+
+        def confidence(premise, conclusion):
+            return Fraction(counts[premise | {conclusion}], counts[premise])
+
+        return {
+            (premise, conclusion): (counts[premise | {conclusion}], counts[premise])
+            for premise in counts
+            for conclusion in self.attributes - premise
+            if premise
+            and counts[premise | {conclusion}]
+            and all(
+                confidence(part, conclusion) < confidence(premise, conclusion)
+                for part in subsets(premise)
+                if part and part != premise
+            )
+        }

@@ -1,6 +1,7 @@
 """Paths and small helpers that several tests use."""
 
 import csv
+import io
 import os
 import sys
 from pathlib import Path
@@ -68,3 +69,13 @@ AWKWARD = [
     "X",
     "never together",
 ]
+
+PENGUINS = EXAMPLES / "penguins.csv"
+
+
+def adult():
+    header = (
+        "age,work,weight,education,education_num,marital,job,"
+        "relationship,race,sex,gain,loss,hours,land,income\n"
+    )
+    return fca.read(io.StringIO(header + (SHARED / "files/tables/adult.data").read_text()))

@@ -19,10 +19,13 @@ from .results.concept import Concept
 from .results.concepts import Concepts
 from .results.diagram import Diagram
 from .results.estimate import Estimate
+from .results.evaluation import Evaluation, Evaluations
+from .results.findings import Finding, Findings
 from .results.implications import Implication, Implications
 from .results.lattice import Key, Keys, Labels, Lattice
 from .results.mining import Level
 from .results.rules import Rule, Rules
+from .results.suspects import Suspect, Suspects
 from .results.violations import Violation, Violations
 from .scaling.fitted import FittedScale
 from .scaling.scales import Scale, bins, boolean, ignore, interordinal, labels, nominal, ordinal
@@ -40,8 +43,12 @@ __all__ = [
     "Context",
     "Diagram",
     "Estimate",
+    "Evaluation",
+    "Evaluations",
     "Exploration",
     "FcaError",
+    "Finding",
+    "Findings",
     "FittedScale",
     "Implication",
     "Implications",
@@ -61,6 +68,8 @@ __all__ = [
     "Scale",
     "Scaling",
     "StabilityBounds",
+    "Suspect",
+    "Suspects",
     "TimeLimitError",
     "Violation",
     "Violations",

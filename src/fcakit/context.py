@@ -13,39 +13,48 @@ from fcakit.data.arrays import Bools
 from fcakit.data.crosstable import CrossTable
 from fcakit.data.names import Selection
 from fcakit.data.setlist import SetList
-from fcakit.engine.checks import fraction, least_count, one_of, whole_number
+from fcakit.discovery.relationships import relationships
+from fcakit.discovery.suspects import suspect_rows
+from fcakit.discovery.targeted import about_target
+from fcakit.engine.checks import at_least_zero, fraction, least_count, one_of, whole_number
 from fcakit.engine.options import ClusterOptions, Limits, ResumableOptions, all_or_nothing, watched
 from fcakit.engine.run import Venue
 from fcakit.engine.watch import salvaging
 from fcakit.errors import InputError
 from fcakit.files import Location
 from fcakit.formats.contexts import ContextFormat, write_context
-from fcakit.results import mining
+from fcakit.results import forecast, mining
 from fcakit.results.answer import Answer
 from fcakit.results.concept import Concept, concept_of
 from fcakit.results.concepts import Concepts, Family, ranked
 from fcakit.results.diagram import Diagram, Labelling, sizes_for
 from fcakit.results.estimate import Estimate, estimate
+from fcakit.results.findings import Findings
 from fcakit.results.implications import Implications
 from fcakit.results.lattice import Lattice
 from fcakit.results.measures import MeasureName
 from fcakit.results.origin import FromData, Origin
 from fcakit.results.rules import Rules
+from fcakit.results.searching import Query, search_rules
+from fcakit.results.suspects import Suspects
 from fcakit.scaling import matrices
 from fcakit.scaling.frames import raw_table
-from fcakit.scaling.scaling import Scales, Scaling, scale_table
+from fcakit.scaling.scaling import Scales, scale_table
 from fcakit.views.tables import crosses_as_html
-from fcakit.words import option
+from fcakit.words import listed, option
 
 BasisMethod = Literal["auto", "levelwise", "next-closure"]
 RuleBasis = Literal["covers", "tree"]
 RuleMethod = Literal["auto", "levelwise"]
 
+MOST_FINDINGS, LONGEST_FINDING = 1000, 8
+
 
 class Context(FromData):
     """Objects, attributes, and which objects have which attributes. It never changes.
 
-    Wherever names are asked for, a bare string is one name.
+    Wherever names are asked for, a bare string is one name. A context made from a raw table keeps
+    its values, so questions to it take any condition on them, such as "age>=50".
 
     Parameters
     ----------
@@ -136,9 +145,10 @@ class Context(FromData):
         return cls._of(*scale_table(raw_table(frame), scales, missing, keep_missing))
 
     @classmethod
-    def _of(cls, table: CrossTable, scaling: Scaling | None = None) -> Self:
+    def _of(cls, table: CrossTable, *scaled: Any) -> Self:
+        """From a cross table; or from what `scale_table` returns."""
         context = cls.__new__(cls)
-        context._origin = Origin.of(table, scaling)
+        context._origin = Origin.of(table, *scaled)
         return context
 
     @property
@@ -244,7 +254,8 @@ class Context(FromData):
         >>> ctx.extent("has limbs")
         ('bream', 'frog', 'dog')
         """
-        return self._table.objects.of(self._table.extent(self._table.attributes.find(attributes)))
+        table = self._origin.including(names := list(listed(attributes))).data()
+        return table.objects.of(table.extent(table.attributes.find(names)))
 
     def intent(self, objects: Selection) -> tuple[str, ...]:
         """What some objects have in common.
@@ -334,7 +345,8 @@ class Context(FromData):
         >>> ctx.concept(attributes="can move")
         Concept(intent=('needs water', 'can move'), count=4)
         """
-        return concept_of(self._table, objects, attributes)
+        names = None if attributes is None else list(listed(attributes))
+        return concept_of(self._origin.including(names or ()).data(), objects, names)
 
     def transpose(self) -> Self:
         """Swap objects and attributes.
@@ -380,6 +392,9 @@ class Context(FromData):
             np.arange(len(names)) if wanted is None else names.find(wanted)
             for names, wanted in pairs
         ]
+        if attributes is None:
+            part = self._origin.of_objects(chosen[0])
+            return self._of(part.data(), part.scaling, part.values)
         return self._of(self._table.part(*chosen))
 
     def clarify(self) -> Self:
@@ -417,6 +432,75 @@ class Context(FromData):
         """
         table = self.clarify()._table
         return self._of(table.part(*map(reduction.irreducible, (table.rows, table.columns))))
+
+    @watched
+    def findings(
+        self,
+        target: str | None = None,
+        *,
+        top: int = 10,
+        max_premise: int = 3,
+        **limits: Unpack[Limits],
+    ) -> Findings:
+        """A few short rules worth knowing: each true, each new, and none of them chance.
+
+        Parameters
+        ----------
+        target
+            An attribute or a condition; or a column of categories or of numbers. Without one, the
+            strongest distinct relationships are found.
+        top
+            The most findings.
+        max_premise
+            The most conditions in a premise. A range counts as two.
+
+        Returns
+        -------
+        Findings
+            The most telling first. It is empty if nothing stands out.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> import fcakit as fca
+        >>> ages = pl.DataFrame({"age": range(100)})
+        >>> ctx = fca.Context.from_table(ages.with_columns(buys=pl.col("age") % 70 < 30))
+        >>> print(ctx.findings("buys")[0])
+        30<=age<70 → buys=no: 100.0% of 40 rows (40.0% overall)
+        """
+        number = whole_number("top", top, 1, MOST_FINDINGS) or 10
+        size = whole_number("max_premise", max_premise, 1, LONGEST_FINDING) or 3
+        if target is None:
+            return relationships(self._origin, number, size)
+        return about_target(self._origin, str(target), number, size)
+
+    @all_or_nothing
+    def suspects(
+        self, *, top: int = 20, max_premise: int = 3, **limits: Unpack[Limits]
+    ) -> Suspects:
+        """The rows that break what holds almost without exception, and why.
+
+        Parameters
+        ----------
+        top
+            The most rows.
+        max_premise
+            The most attributes in the premise of a broken rule.
+
+        Returns
+        -------
+        Suspects
+            The most surprising first, each row once.
+
+        Examples
+        --------
+        >>> import fcakit as fca
+        >>> ctx = fca.Context.from_baskets([["car", "wheels"]] * 300 + [["boat"]] * 300 + [["car"]])
+        >>> print(ctx.suspects()[0])
+        row 600: no wheels, but 300 of 301 rows with car have wheels
+        """
+        size = whole_number("max_premise", max_premise, 1, LONGEST_FINDING) or 3
+        return suspect_rows(self._origin, whole_number("top", top, 1) or 20, size)
 
     @watched
     def implications(
@@ -458,6 +542,13 @@ class Context(FromData):
         one_of("method", method, BasisMethod)
         count, size = self._least(min_support, min_count), _max_size(max_premise)
         basis = mining.implications(self._origin, count, size, method, Venue.of(options))
+        basis = mining.explained(
+            basis,
+            self._origin,
+            min_support=min_support,
+            min_count=min_count,
+            max_premise=max_premise,
+        )
         return basis.short() if short else basis
 
     @watched
@@ -470,13 +561,22 @@ class Context(FromData):
         basis: RuleBasis = "covers",
         method: RuleMethod = "auto",
         exact: bool = False,
-        mentions: Selection = (),
         concludes: Selection = (),
+        given: Selection = (),
+        max_premise: int | None = None,
+        min_lift: float | None = None,
+        significant: float | None = None,
+        top: int | None = None,
+        mentions: Selection = (),
         short: bool = False,
         sort: MeasureName | None = None,
         **options: Unpack[ClusterOptions],
     ) -> Rules:
-        """The Luxenburger basis: the rules that mostly hold, without redundancy.
+        """The Luxenburger basis: the rules that mostly hold, without redundancy. Or a search.
+
+        Any of `concludes`, `given`, `max_premise`, `min_lift`, `significant` and `top` makes it a
+        search for every rule with one conclusion and a non-empty premise that passes the thresholds,
+        exact ones too, and whose confidence beats that of every non-empty part of its premise.
 
         Parameters
         ----------
@@ -491,8 +591,16 @@ class Context(FromData):
             "levelwise" gives only the tree.
         exact
             Whether to list the implications too.
-        mentions, concludes
-            Keep only the rules with these attributes, as `Rules.where` does.
+        concludes, given
+            Attributes or conditions: a rule concludes any one of the first, from all of the second.
+        max_premise, min_lift
+            The most attributes in a premise, and the least lift.
+        significant
+            Keep the rules whose p-value is at most this once it is corrected for the search.
+        top
+            Keep only the best by `sort`, by default by leverage. It needs no other threshold.
+        mentions
+            Keep only the rules that have all these attributes, on either side.
         short
             Whether to cut each premise to a shortest subset that the same objects have.
         sort
@@ -518,14 +626,39 @@ class Context(FromData):
             )
         count, venue = self._least(min_support, min_count), Venue.of(options)
         confidence = fraction("min_confidence", min_confidence)
+        names = [list(listed(each)) for each in (concludes, given, mentions)]
+        if (
+            names[0]
+            or names[1]
+            or any(each is not None for each in (max_premise, min_lift, significant, top))
+        ):
+            if basis != "covers" or venue.executor is not None:
+                raise InputError(
+                    f"A search for rules goes with neither {option('basis')} nor {option('executor')}."
+                )
+            origin = self._origin.including(*names)
+            query = Query(
+                origin.attributes.find(names[0]),
+                origin.attributes.find(names[1]),
+                origin.attributes.find(names[2]),
+                min_count=count,
+                min_confidence=confidence,
+                min_lift=at_least_zero("min_lift", min_lift) or 0.0,
+                max_premise=_max_size(max_premise),
+                significant=None if significant is None else fraction("significant", significant),
+                top=whole_number("top", top, 1),
+                sort=sort or ("leverage" if top else "count"),
+            )
+            return search_rules(origin, query)
         found = mining.rules(self._origin, count, confidence, basis, method, venue)
+        found = mining.explained(found, self._origin, min_support=min_support, min_count=min_count)
         if exact or confidence == 1:  # no rule of the basis has confidence 1
+            found.notes = () if found.complete else found.notes
             with salvaging(lambda error: found._marked_incomplete(str(error))):
                 found = found.with_exact(
                     self.implications(min_count=count, executor=venue.executor)
                 )
-        if mentions or concludes:
-            found = found.where(mentions=mentions, concludes=concludes)
+        found = found.where(mentions=names[2]) if names[2] else found
         found = found.short() if short else found
         return found.sort(sort) if sort else found
 
@@ -587,9 +720,9 @@ class Context(FromData):
         >>> ctx.count_concepts()
         19
         """
-        return concepts.count_concepts(
-            self._table.rows, self._least(min_support, min_count), Venue.of(options)
-        )
+        count = self._least(min_support, min_count)
+        forecast.foresee(self._table.rows, count, forecast.COUNTING)
+        return concepts.count_concepts(self._table.rows, count, Venue.of(options))
 
     @watched
     def concepts(
@@ -619,9 +752,10 @@ class Context(FromData):
         >>> ctx.concepts(min_support=0.5).counts
         array([8, 5, 5, 4, 4], dtype=int32)
         """
-        return mining.all_concepts(
+        found = mining.all_concepts(
             self._origin, self._least(min_support, min_count), Venue.of(options)
         )
+        return mining.explained(found, self._origin, min_support=min_support, min_count=min_count)
 
     @watched
     def iter_concepts(
@@ -654,7 +788,7 @@ class Context(FromData):
         for tree, nodes in concepts.stream_concepts(
             self._table.rows, self._least(min_support, min_count)
         ):
-            yield from Concepts(Family(self._table, tree, nodes, None))
+            yield from Concepts(Family(self._origin, tree, nodes, None))
 
     @watched
     def lattice(
@@ -722,7 +856,7 @@ class Context(FromData):
             whole_number("k", k, 1) or 1,
             self._least(min_support, min_count),
         )
-        return ranked(table, most_stable(table.rows, table.columns, number, count))
+        return ranked(self._origin, most_stable(table.rows, table.columns, number, count))
 
     @all_or_nothing
     def estimate(
@@ -780,7 +914,8 @@ class Context(FromData):
         >>> ctx.check("has limbs", "can move").holds
         True
         """
-        return Answer(self._origin, premise, conclusion, limits)
+        premise, conclusion = list(listed(premise)), list(listed(conclusion))
+        return Answer(self._origin.including(premise, conclusion), premise, conclusion, limits)
 
     @all_or_nothing
     def leads_to(

@@ -32,6 +32,10 @@ def speaking_of_flags() -> Iterator[None]:
         _is_command = False
 
 
+def is_command() -> bool:
+    return _is_command
+
+
 def option(name: str, value: Any = None) -> str:
     """An option, perhaps with a value, as the user would type it."""
     keyword, flag = _SPELLINGS.get(name, (name, "--" + name.replace("_", "-")))

@@ -29,24 +29,27 @@ class Samples(NamedTuple):
     seconds: Floats  # to count them on one thread
 
 
-def sample(plan: Plan, seconds: float) -> Samples:
-    """Sample for about so long."""
+def sample(plan: Plan, seconds: float, *, roughly: bool = False) -> Samples:
+    """Sample for about so long; `roughly`, with far fewer and smaller samples."""
     job, random = Walk(plan, "count"), np.random.default_rng(0)
     walker, tasks = Walker(job), job.tasks()
     sampler = Sampler(random.random(DICE), np.ones(DEPTHS), 1.0, np.ones(DEPTHS), np.zeros(2))
     walker.run(tasks[0], 0, sampler=sampler)  # so that compiling is not timed
     started = watch.elapsed
     if len(tasks) == 1:
-        whole = walker.run(tasks[0], LONGEST_TURN, sampler=sampler)  # stakes of 1 skip nothing
+        whole = walker.run(
+            tasks[0], LONGEST_TURN // (20 if roughly else 1), sampler=sampler
+        )  # stakes of 1 skip nothing
         if whole.leftover is None:
             return Samples(
                 np.array([float(whole.found.concepts)]), np.array([watch.elapsed - started])
             )
     _probe(walker, tasks, sampler._replace(growth=1 + 1 / PILOT_NODES), random)
-    sampler = sampler._replace(growth=1 + 1 / SAMPLE_NODES)
-    sampler.stakes[:] /= SAMPLE_NODES / PILOT_NODES
+    nodes, least = (PILOT_NODES, 2) if roughly else (SAMPLE_NODES, LEAST_SAMPLES)
+    sampler = sampler._replace(growth=1 + 1 / nodes)
+    sampler.stakes[:] /= nodes / PILOT_NODES
     results: list[tuple[float, float]] = []
-    while len(results) < LEAST_SAMPLES or watch.elapsed < started + seconds:
+    while len(results) < least or watch.elapsed < started + seconds:
         sampler.stakes[:] = np.maximum(sampler.stakes / RELAXATION, 1.0)
         results.append(_probe(walker, tasks, sampler, random))
     return Samples(*np.transpose(results))

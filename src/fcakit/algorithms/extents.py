@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.data.arrays import Ints, Sets
+from fcakit.data.arrays import Bools, Ints, Sets
 from fcakit.data.setlist import SetList, places_of
 from fcakit.engine.watch import watch
 from fcakit.kernels import extents
@@ -20,6 +20,17 @@ def counts_of(rows: SetList, sets: SetList) -> Ints:
     for _, first, bits in _blocks(rows, [distinct]):
         counts[first : first + SETS] += packing.sizes_of(bits)
     return counts[positions]
+
+
+def matches_of(rows: SetList, sets: SetList) -> Bools:
+    """For each object and each set, whether the object has it."""
+    watch.reserve(len(rows) * len(sets))
+    matches = np.empty((len(sets), len(rows)), bool)
+    for start, first, bits in _blocks(rows, [sets]):
+        block = matches[first : first + SETS, start : start + OBJECTS]
+        octets = packing.words_of(bits).view(np.uint8)
+        block[:] = np.unpackbits(octets, axis=1, count=block.shape[1], bitorder="little").view(bool)
+    return matches.T
 
 
 def holders_of(rows: SetList, sets: SetList, unless: SetList | None = None) -> SetList:

@@ -77,6 +77,12 @@ def bitmaps(sets: SetList) -> NDArray[np.int64]:
     return words_of(pack(sets, max(1, -(-sets.universe // 64))))
 
 
+def dense_bitmaps(matrix: NDArray[Any]) -> NDArray[np.int64]:
+    """Each row of a matrix as words."""
+    octets = np.packbits(matrix, axis=1, bitorder="little")
+    return np.pad(octets, [(0, 0), (0, -octets.shape[1] % 8)]).view(np.int64)
+
+
 def unpack(sets: Sets, names: Ints, universe: int) -> SetList:
     """Bit sets as lists, with bit i called `names[i]`."""
     offsets = offsets_of(sizes_of(sets))

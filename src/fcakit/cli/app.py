@@ -17,10 +17,12 @@ from fcakit.cli import (
     convert,
     draw,
     explore,
+    findings,
     implications,
     info,
     report,
     rules,
+    suspects,
     validate,
 )
 from fcakit.cli.groups import command
@@ -36,6 +38,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _command in (
+    findings.findings,
+    suspects.suspects,
     info.info,
     implications.implications,
     rules.rules,

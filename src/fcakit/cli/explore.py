@@ -7,7 +7,7 @@ from typer import Exit
 import fcakit as fca
 from fcakit.cli.groups import Input, valued
 from fcakit.cli.output import CUT_SHORT, Output, check_target, tell
-from fcakit.cli.validate import load_implications
+from fcakit.cli.validate import load
 from fcakit.errors import InputError
 from fcakit.views.text import printable
 
@@ -30,7 +30,7 @@ def explore(
     check_target(path, source.file, background)
     output.check(source.file, path, background)
     exploration = fca.Exploration(
-        source.read(), None if background is None else load_implications(background), path
+        source.read(), None if background is None else _implications(background), path
     )
     tell(f"Answers are saved in {path}. Accepted so far: {len(exploration.accepted)}.")
     try:
@@ -41,6 +41,14 @@ def explore(
         raise Exit(CUT_SHORT) from None
     tell(f"Finished. The objects, counterexamples included, are in {path}.")
     output.write(exploration.accepted)
+
+
+def _implications(path: str) -> "fca.Implications":
+    if not isinstance(loaded := load(path), fca.Implications):
+        raise InputError(
+            f"{path} holds rules that only mostly hold. Use a file from `fcakit implications`."
+        )
+    return loaded
 
 
 def _ask(exploration: "fca.Exploration", question: "fca.Implication") -> None:

@@ -123,7 +123,10 @@ class Output:
         notes = sheet.header["notes"][
             : -1 if sheet.ends_at_limit else None
         ]  # the last is the error
-        for note in notes if self.format != "table" else ():
+        is_in_table = self.format == "table" and (
+            sheet.sentences is not None or not sheet.header["complete"]
+        )
+        for note in () if is_in_table else notes:
             tell(note)
 
     def record(self, reply: "Reply") -> None:

@@ -1,6 +1,16 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Cluster, Input, MinConfidence, Short, Support, given, switch, valued
+from fcakit.cli.groups import (
+    Cluster,
+    Input,
+    MaxPremise,
+    MinConfidence,
+    Short,
+    Support,
+    given,
+    switch,
+    valued,
+)
 from fcakit.cli.output import Output
 
 
@@ -17,23 +27,46 @@ def rules(
     exact: Annotated[bool, switch("--exact", "List the implications too.")] = False,
     sort: Annotated[
         str | None,
-        valued("MEASURE", "count, support, coverage, confidence, lift, leverage or conviction."),
+        valued(
+            "MEASURE",
+            "count, support, coverage, confidence, lift, leverage, conviction or p_value.",
+        ),
     ] = None,
     mentions: Annotated[
         list[str] | None, valued("ATTRIBUTE", "Only rules that have it. Repeatable.")
     ] = None,
     concludes: Annotated[
-        list[str] | None, valued("ATTRIBUTE", "Only rules that conclude it. Repeatable.")
+        list[str] | None, valued("ATTRIBUTE", "Search for rules that conclude it. Repeatable.")
+    ] = None,
+    premise: Annotated[
+        list[str] | None,
+        valued("ATTRIBUTE", "Search for premises that have it. Repeatable.", "--given"),
+    ] = None,
+    max_premise: MaxPremise = None,
+    min_lift: Annotated[
+        float | None, valued("LIFT", "Search for rules with at least this lift.")
+    ] = None,
+    significant: Annotated[
+        float | None, valued("LEVEL", "Search for rules that are no chance, as at 0.05.")
+    ] = None,
+    top: Annotated[
+        int | None, valued("N", "Search for the best by --sort; by default by leverage.")
     ] = None,
     short: Short = False,
 ) -> None:
-    """List the Luxenburger basis: the rules that mostly hold, without redundancy.
+    """List the Luxenburger basis: the rules that mostly hold, without redundancy. Or search.
+
+    A search lists every rule with one conclusion that passes the thresholds and beats each part of
+    its premise.
 
     Example: fcakit rules examples/cafe.csv --min-support 0.2 --min-confidence 0.8
     """
     output.check(source.file)
     options = given(support, min_confidence=min_confidence, basis=basis, method=method, exact=exact)
     options |= given(sort=sort, mentions=mentions, concludes=concludes, short=short)
+    options |= given(
+        given=premise, max_premise=max_premise, min_lift=min_lift, significant=significant, top=top
+    )
     context = source.read()
     with output.keeping_partial(), cluster.connect() as client:
         output.write(context.rules(executor=client, **options))

@@ -3,35 +3,37 @@ from typing import Annotated
 from typer import Exit
 
 import fcakit as fca
-from fcakit.cli.groups import Input, positional
+from fcakit.cli.groups import Input, positional, switch
 from fcakit.cli.output import BROKEN, Output, tell
-from fcakit.errors import InputError
 
 
 def validate(
-    basis: Annotated[str, positional("BASIS", "Saved implications, or lines such as: a, b -> c")],
+    rules: Annotated[
+        str,
+        positional("RULES", "Saved findings, rules or implications; or lines such as: a, b -> c"),
+    ],
     source: Input,
     output: Output,
+    every: Annotated[
+        bool, switch("--all", "For implications: a verdict on each, not the rows that break some.")
+    ] = False,
 ) -> None:
-    """List the rows that break each implication. Exits 0 if there are none, and 1 if there are.
+    """Try saved rules on new data. Exits 1 if an implication is broken, or another rule is weaker.
 
     Example: fcakit validate basis.json examples/cafe.csv
     """
-    output.check(source.file, basis)
-    implications = load_implications(basis)
-    violations = implications.violations(source.read(implications.scaling))
-    tell(f"Broken: {len(violations):,} of {len(implications):,} implications.")
-    output.write(violations)
-    if violations:
+    from fcakit.workflows.validation import scaling_needed, validation
+
+    output.check(source.file, rules)
+    loaded = load(rules)
+    result, has_failed = validation(loaded, source.read(scaling_needed(loaded)), every=every)
+    output.write(result)
+    if has_failed:
         raise Exit(BROKEN)
 
 
-def load_implications(path: str) -> "fca.Implications":
+def load(path: str) -> "fca.Findings | fca.Rules | fca.Implications":
     loaded = fca.load(path)
-    if not isinstance(loaded, fca.Implications):
-        raise InputError(
-            f"{path} holds rules that only mostly hold. Use a file from `fcakit implications`."
-        )
     for note in () if loaded.complete else (f"{path} is incomplete.", *loaded.notes):
         tell(note)
     return loaded

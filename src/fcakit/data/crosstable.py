@@ -9,7 +9,7 @@ import numpy as np
 
 from fcakit.data.arrays import Bools, Ints
 from fcakit.data.names import Names
-from fcakit.data.setlist import SetList
+from fcakit.data.setlist import SetList, places_of
 from fcakit.errors import InputError
 from fcakit.words import plural
 
@@ -27,6 +27,13 @@ class Gaps(NamedTuple):
         return np.isin(objects, self.objects[self.columns[attribute]])
 
 
+class Knowledge(NamedTuple):
+    """The rows with one more attribute for each column that has gaps: that its value is known."""
+
+    rows: SetList
+    marks: Ints  # for each attribute, that of its column; or -1
+
+
 @dataclass(frozen=True, eq=False)
 class CrossTable:
     rows: SetList  # with rising members
@@ -34,6 +41,7 @@ class CrossTable:
     attributes: Names
     notes: tuple[str, ...] = ()
     gaps: Gaps | None = None
+    lines: Ints | None = None  # where each object stands in its file
 
     def __post_init__(self) -> None:
         if len(self.rows) > MAX_OBJECTS:
@@ -56,6 +64,7 @@ class CrossTable:
         objects: list[str] | None,
         attributes: list[str],
         notes: list[str] | None = None,
+        lines: Ints | None = None,
     ) -> "CrossTable":
         notes = list(notes or ())
         object_names = (
@@ -64,11 +73,32 @@ class CrossTable:
             else Names.mended("object", objects, notes)
         )
         attribute_names = Names.mended("attribute", attributes, notes)
-        return cls(rows, object_names, attribute_names, tuple(notes))
+        return cls(rows, object_names, attribute_names, tuple(notes), lines=lines)
 
     @functools.cached_property
     def columns(self) -> SetList:
         return self.rows.transposed()
+
+    @functools.cached_property
+    def knowledge(self) -> Knowledge | None:
+        if self.gaps is None:
+            return None
+        gappy, width = np.flatnonzero(self.gaps.objects.sizes), self.rows.universe
+        known = SetList.from_dense(~self.gaps.objects.take(gappy).to_dense().T)
+        marked = SetList(known.offsets, known.members + np.int32(width), width + len(gappy))
+        places = places_of(gappy, len(self.gaps.objects))[self.gaps.columns]
+        return Knowledge(marked.union(self.rows), np.where(places >= 0, places + width, -1))
+
+    def places(self, objects: Ints) -> list[str]:
+        """How a person finds each object: by its name, and by its line if it came from a file."""
+        names = self.objects.of(objects)
+        if self.lines is None:
+            return [f"row {name}" if self.objects.are_numbers else repr(name) for name in names]
+        lines = (f"line {line}" for line in self.lines[objects].tolist())
+        return [
+            line if self.objects.are_numbers else f"{name!r} ({line})"
+            for name, line in zip(names, lines, strict=True)
+        ]
 
     @property
     def size(self) -> str:
@@ -100,8 +130,26 @@ class CrossTable:
             self.gaps.objects.restricted(objects), self.gaps.columns[attributes]
         )
         rows = self.rows.take(objects).restricted(attributes)
+        lines = None if self.lines is None else self.lines[objects]
         return CrossTable(
-            rows, self.objects.take(objects), self.attributes.take(attributes), gaps=gaps
+            rows, self.objects.take(objects), self.attributes.take(attributes), (), gaps, lines
+        )
+
+    def extended(self, names: list[str], extents: list[Ints], unknown: list[Ints]) -> "CrossTable":
+        """With more attributes, each with the objects that have it and those of which it is not known."""
+        objects, width = len(self.rows), self.rows.universe
+        columns = SetList.concatenate(
+            [self.columns, SetList.from_arrays(extents, objects)], objects
+        )
+        known = self.gaps or Gaps(SetList.from_lists([[]], objects), np.zeros(width, np.int64))
+        gaps = Gaps(
+            SetList.concatenate([known.objects, SetList.from_arrays(unknown, objects)], objects),
+            np.append(known.columns, len(known.objects) + np.arange(len(names))),
+        )
+        attributes = Names("attribute", [*self.attributes.all, *names])
+        gaps_if_any = gaps if len(gaps.objects.members) else None
+        return CrossTable(
+            columns.transposed(), self.objects, attributes, self.notes, gaps_if_any, self.lines
         )
 
     def excused(self, objects: Ints, attributes: Ints) -> Bools:

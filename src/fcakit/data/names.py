@@ -69,6 +69,10 @@ class Names:
     def __reduce__(self) -> tuple[Any, ...]:
         return Names, (self.kind, self._length if self._given is None else self._given)
 
+    @property
+    def are_numbers(self) -> bool:
+        return self._given is None
+
     @functools.cached_property
     def all(self) -> tuple[str, ...]:
         return tuple(map(str, range(self._length))) if self._given is None else self._given

@@ -38,6 +38,11 @@ class SetList:
         return cls.from_sizes(sizes, np.fromiter(chain.from_iterable(sets), np.int32), universe)
 
     @classmethod
+    def from_arrays(cls, sets: Sequence[Ints], universe: int) -> "SetList":
+        sizes = np.fromiter(map(len, sets), np.int64, len(sets))
+        return cls.from_sizes(sizes, np.concatenate([np.zeros(0, np.int32), *sets]), universe)
+
+    @classmethod
     def whole(cls, universe: int) -> "SetList":
         """One set, of everything."""
         return cls.from_sizes(np.array([universe]), np.arange(universe), universe)

@@ -32,6 +32,7 @@ class Sheet:
     names_in: Callable[[int, int], Ints]  # how many each row of a range holds
     header: dict[str, Any]  # "complete", "notes", and what else a saved result keeps
     priorities: tuple[str, ...]  # the columns that a narrow screen keeps longest
+    sentences: list[tuple[str, str]] | None = None  # for people, in place of a table; with details
     ends_at_limit: bool = False  # for what is marked incomplete already
     written: int = 0
 
@@ -93,6 +94,8 @@ def _frame(columns: Columns, convert: Callable[[NameSets], pl.Series]) -> pl.Dat
     def series(column: NDArray[Any] | NameSets) -> pl.Series:
         if isinstance(column, NameSets):
             return convert(column)
+        if column.dtype == object:  # numbers that may be absent
+            return pl.Series(column.tolist(), dtype=pl.Int64)
         return pl.Series(
             column.astype(np.int64) if column.dtype.kind == "i" else column, nan_to_null=True
         )

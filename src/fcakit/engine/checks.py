@@ -55,9 +55,9 @@ def one_of(name: str, value: str, allowed: Any) -> str:
     return value
 
 
-def seconds(name: str, value: Any) -> float | None:
+def at_least_zero(name: str, value: Any) -> float | None:
     if value is not None and not (isinstance(value, numbers.Real) and float(value) >= 0):
-        raise InputError(f"{option(name)} must be a number of seconds, not {value!r}.")
+        raise InputError(f"{option(name)} must be a number, 0 or more, not {value!r}.")
     return None if value is None else float(value)
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypedDict, TypeVar, Unpack, cast, get_args
 
-from fcakit.engine.checks import byte_count, seconds, whole_number
+from fcakit.engine.checks import at_least_zero, byte_count, whole_number
 from fcakit.engine.progress import progress_bar
 from fcakit.engine.watch import Watch, current, salvaging, watch
 from fcakit.errors import LimitError, MemoryLimitError
@@ -102,7 +102,7 @@ def _spell_out(call: Any) -> dict[str, Any]:
 def _watch_of(options: Mapping[str, Any]) -> Watch:
     own = Watch(
         whole_number("threads", options.get("threads"), 1, MAX_THREADS),
-        seconds("time_limit", options.get("time_limit")),
+        at_least_zero("time_limit", options.get("time_limit")),
         byte_count(options.get("max_memory")),
         current(),
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fcakit.engine.checkpoint import Checkpoint
-from fcakit.engine.checks import seconds
+from fcakit.engine.checks import at_least_zero
 from fcakit.engine.cluster import remote_workers
 from fcakit.engine.crew import Crew
 from fcakit.engine.search import Job, Ledger, Worker
@@ -23,7 +23,7 @@ class Venue(NamedTuple):
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Venue":
-        every = seconds("checkpoint_every", options.get("checkpoint_every"))
+        every = at_least_zero("checkpoint_every", options.get("checkpoint_every"))
         return cls(options.get("executor"), options.get("checkpoint"), every)
 
 

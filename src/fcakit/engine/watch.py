@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import itertools
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from fcakit.engine import clock, machine
 from fcakit.errors import LimitError, MemoryLimitError, TimeLimitError
-from fcakit.words import lower_the_size, option
+from fcakit.words import is_command, lower_the_size, option
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -38,7 +39,7 @@ def current() -> "Watch":
 
 def overlooked() -> AbstractContextManager["Watch"]:
     """Lift the limits, for a small step that hands over what was found after they fell."""
-    return _Blind().applied()
+    return _Blind(current()).applied()
 
 
 class _Current:
@@ -78,6 +79,9 @@ class Watch:
         self._memory_due = self._started + (0.0 if self.is_limited else MEMORY_INTERVAL)
         self._allowed = self._max_memory
         self._working_share = WORKING_SHARE
+        self._alarms: list[tuple[float, Callable[[], None]]] = (
+            outer._alarms if outer and is_command() else []
+        )
         self._is_abandoned, self._outer = False, outer
 
     @property
@@ -112,6 +116,30 @@ class Watch:
         if now >= self._memory_due:
             self._memory_due = now + MEMORY_INTERVAL
             self._require(0)
+        if any(now >= moment for moment, _ in self._alarms):
+            due, self._alarms[:] = self._alarms[:], []
+            for _, alarm in due:
+                alarm()
+
+    def after(self, seconds: float, alarm: Callable[[], None]) -> None:
+        """Have something done at the first check after a while, in place of any earlier wish.
+
+        In a command that may be while the result is written.
+        """
+        self._alarms[:] = [(clock.now() + seconds, alarm)]
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether a person waits: in the command always, and in Python beside a progress bar."""
+        return is_command() or self.report is not None
+
+    def say(self, message: str) -> None:
+        if self.is_heard:
+            print(f"fcakit: {message}", file=sys.stderr, flush=True)
+
+    def lacks_room_for(self, size: float) -> bool:
+        """Whether the memory would run out before the time does."""
+        return self._deadline == math.inf and size > self._allowance()
 
     def reserve(self, size: int) -> None:
         """Raise unless this many more bytes fit."""
@@ -223,6 +251,10 @@ class Watch:
 
 
 class _Blind(Watch):
+    def __init__(self, stopped: Watch) -> None:
+        super().__init__(stopped.threads)
+        self.affords = stopped.affords  # type: ignore[method-assign]
+
     def _require(self, size: int) -> None:
         pass
 

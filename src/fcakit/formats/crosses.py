@@ -41,13 +41,15 @@ def read(grid: Grid, header: bool | None) -> CrossTable:
         matrix[start : start + step] = cells.is_in(crosses).to_numpy().reshape(-1, body.height)
     if has_names:
         return CrossTable.mended(
-            SetList.from_dense(matrix.T), names_in(body[:, 0]), attributes, notes
+            SetList.from_dense(matrix.T), names_in(body[:, 0]), attributes, notes, lines
         )
     # Where a blank is an empty cell, a line of bare separators is an object without attributes.
     blanks = grid.blank_lines[grid.blank_lines > grid.lines[0]]
     places = np.searchsorted(lines, blanks) if any(map(pl.Series.has_nulls, marks)) else []
     rows = SetList.from_dense(np.insert(matrix.T, places, False, axis=0))
-    return CrossTable.mended(rows, None, attributes, notes)
+    return CrossTable.mended(
+        rows, None, attributes, notes, np.insert(lines, places, blanks[: len(places)])
+    )
 
 
 def write(table: CrossTable) -> bytes:

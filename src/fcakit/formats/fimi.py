@@ -42,7 +42,7 @@ def read(source: Source) -> CrossTable:
     if blanks := np.count_nonzero(rows.sizes == 0):
         notes.append(f"Empty lines are objects without attributes; there are {blanks:,}.")
     names = [named.get(number, str(number)) for number in numbers]
-    return CrossTable.mended(rows, None, names, notes)
+    return CrossTable.mended(rows, None, names, notes, lines["number"].to_numpy())
 
 
 def _item_names(lines: pl.Series) -> dict[int, str]:

@@ -19,20 +19,22 @@ from fcakit.words import case_notes
 
 def read_baskets(source: Source) -> CrossTable:
     text, notes = Delimited.of(source), list[str]()
-    cells, sizes, _ = text.from_line(1 + text.text.startswith(b"sep=")).fields()  # Excel's hint
+    cells, sizes, lines = text.from_line(1 + text.text.startswith(b"sep=")).fields()  # Excel's hint
     if sizes.max(initial=0) == 1:  # whole lines in quotes
         lists = cells.fill_null("").str.split(text.separator)
         cells, sizes = lists.explode(), lists.list.len().to_numpy().astype(np.int64)
     items = tidied(cells).fill_null("")
     owners = np.repeat(np.arange(len(sizes)), sizes)[(items != "").to_numpy()]
+    lines = lines[np.unique(owners)]
     items, owners = items.filter(items != ""), np.cumsum(np.diff(owners, prepend=-1) > 0) - 1
     sizes = np.bincount(owners)
     head = Fields(items[: int(sizes[:SAMPLE_ROWS].sum())], sizes[:SAMPLE_ROWS], sizes).rows()
     columns = list(map(list, itertools.zip_longest(*head, fillvalue="")))
     if len(sizes) and guessing.has_header(columns, "baskets", 1, source.header, notes):
         items, owners, sizes = items[int(sizes[0]) :], owners[sizes[0] :] - 1, sizes[1:]
+        lines = lines[1:]
     rows, attributes = _rows(owners, items, len(sizes))
-    return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes))
+    return CrossTable.mended(rows, None, attributes, notes + case_notes(attributes), lines)
 
 
 def read_pairs(grid: Grid, header: bool | None) -> CrossTable:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 from polars.io.plugins import register_io_source
 
@@ -25,6 +26,12 @@ METADATA_KEY = "fcakit"
 def write_csv(sheet: Sheet, stream: IO[bytes]) -> None:
     for number, columns in enumerate(sheet.batches()):
         frame = _marked(text_frame(columns, lambda names: guarded(_escaped(names))), sheet)
+        texts = [
+            name
+            for name, each in columns.items()
+            if isinstance(each, np.ndarray) and each.dtype.kind == "U"
+        ]
+        frame = frame.with_columns(guarded(frame[name]) for name in texts)
         stream.write(frame.write_csv(include_header=not number).encode())
 
 

@@ -89,7 +89,14 @@ def _from_json(source: Source) -> Saved:
     document = json_contexts.parse(source, collect)
     frames.append(_framed(records, records[0] if records else document.get("columns", _SIDES)))
     frame = pl.concat(frames, how="diagonal")
-    if len(document.pop("rules" if "rules" in document else "implications")) != frame.height:
+    if (
+        len(
+            document.pop(
+                next((kind for kind in ("findings", "rules") if kind in document), "implications")
+            )
+        )
+        != frame.height
+    ):
         raise InputError("every rule needs a premise, and only a rule can have one.")
     return frame, document
 
@@ -98,7 +105,9 @@ def _framed(records: list[dict[str, Any]], columns: Iterable[str]) -> pl.DataFra
     def series(name: str) -> pl.Series:
         cells = [record.get(name) for record in records]
         if name not in _SIDES:
-            return pl.Series(cells, dtype=pl.Boolean if name == "never_together" else pl.Float64)
+            return pl.Series(
+                cells, dtype=pl.Boolean if name in ("never_together", "mutual") else pl.Float64
+            )
         return _name_lists(cells)
 
     return pl.DataFrame({name: series(name) for name in columns})

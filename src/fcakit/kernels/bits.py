@@ -3,6 +3,7 @@
 In a kernel a `Bits` behaves like a `frozenset`: `a & b`, `a | b`, `a ^ b`, `a - b`, `a <= b`,
 `a == b`, `j in a`, `if a`. Its word count is part of its type and comes from the dtype of the
 array that it was read from, so each kernel is written once and compiled for the widths in use.
+`a + b` adds word by word, for several sums that are kept side by side.
 """
 
 import operator
@@ -23,6 +24,7 @@ class Bits(Protocol):
     def __and__(self, other: "Bits") -> "Bits": ...
     def __or__(self, other: "Bits") -> "Bits": ...
     def __xor__(self, other: "Bits") -> "Bits": ...
+    def __add__(self, other: "Bits") -> "Bits": ...
     def __sub__(self, other: "Bits") -> "Bits": ...
     def __invert__(self) -> "Bits": ...
     def __le__(self, other: "Bits") -> bool: ...
@@ -133,6 +135,7 @@ for _symbols, _emit in [
     ((operator.and_, operator.iand), ir.IRBuilder.and_),
     ((operator.or_, operator.ior), ir.IRBuilder.or_),
     ((operator.xor,), ir.IRBuilder.xor),
+    ((operator.add, operator.iadd), ir.IRBuilder.add),
     ((operator.sub, operator.isub), _difference),
 ]:
     for _symbol in _symbols:

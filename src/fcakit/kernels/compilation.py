@@ -28,6 +28,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, decorate(function))
 
 
+def called(function: Function) -> Function:
+    """Compile a step that only other kernels call, and that is too long to copy into each."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point on its first call, and keep the machine code on disk."""
     dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)

@@ -12,7 +12,7 @@ from fcakit.results.implications import Implications
 from fcakit.results.origin import Origin
 from fcakit.views.markup import paragraphs
 from fcakit.views.numbers import decimal
-from fcakit.words import plural, some
+from fcakit.words import plural
 
 
 class Answer:
@@ -28,6 +28,8 @@ class Answer:
         The number of objects that have both sides, and their share of those with the premise.
     counterexamples
         The objects that break it.
+    lines
+        Where they stand in the file, if the context was read from one of rows.
     missing
         Those of them that break it only because a value is missing.
 
@@ -53,7 +55,9 @@ class Answer:
         self.count = len(covered) - len(breakers)
         self.confidence = 1.0 if self.vacuous else self.count / len(covered)
         self.counterexamples = table.objects.of(breakers)
-        self.missing = table.objects.of(breakers[table.excused(breakers, self._conclusion)])
+        self._breakers = breakers, table.excused(breakers, self._conclusion)
+        self.missing = table.objects.of(breakers[self._breakers[1]])
+        self.lines = () if table.lines is None else tuple(table.lines[breakers].tolist())
 
     @functools.cached_property
     def proof(self) -> Implications:
@@ -83,17 +87,26 @@ class Answer:
         """The answer in words, naming at most so many objects."""
         claim = f"{', '.join(self.premise) or '∅'} → {', '.join(self.conclusion) or '∅'}"
         if not self.holds:
-            excused = set(self.missing)
-            plain = [name for name in self.counterexamples if name not in excused]
+            table, (breakers, is_excused) = self._origin.data(), self._breakers
             total = plural(self.count + len(self.counterexamples), "object")
-            groups = {"Broken by": plain, "Broken only through a missing value by": self.missing}
+            known = self.count + len(breakers) - len(self.missing)
+            among_known = (
+                f"; {decimal(self.count / known)} where the values are known"
+                if self.missing and known
+                else ""
+            )
+            groups = {
+                "Broken by": breakers[~is_excused],
+                "Broken only through a missing value by": breakers[is_excused],
+            }
             return [
                 f"{claim} does not hold: it is true of {self.count:,} of {total} "
-                f"(confidence {decimal(self.confidence)}).",
+                f"(confidence {decimal(self.confidence)}{among_known}).",
                 *(
-                    f"{words} {plural(len(names), 'object')}: {some(names, most)}."
-                    for words, names in groups.items()
-                    if names
+                    f"{words} {plural(len(rows), 'object')}: {', '.join(table.places(rows[:most]))}"
+                    + (f" and {len(rows) - most:,} more." if len(rows) > most else ".")
+                    for words, rows in groups.items()
+                    if len(rows)
                 ),
             ]
         verdict = (

@@ -248,3 +248,32 @@ def records(kind: Callable[..., Record], columns: Columns) -> list[Record]:
         for column in columns.values()
     )
     return [kind(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)]
+
+
+class Tabled(Result[Record]):
+    """A result whose columns are all at hand."""
+
+    _record: Callable[..., Record]
+
+    def __init__(self, columns: Columns) -> None:
+        super().__init__(
+            max(len(each) for each in columns.values() if not isinstance(each, NameSets))
+        )
+        self._all = columns
+
+    def _columns(self, rows: Ints) -> Columns:
+        return {
+            name: each._replace(sets=each.sets.take(rows))
+            if isinstance(each, NameSets)
+            else each[rows]
+            for name, each in self._all.items()
+        }
+
+    def _names_in(self, rows: Ints) -> Ints:
+        sizes = (
+            each.sets.sizes_at(rows) for each in self._all.values() if isinstance(each, NameSets)
+        )
+        return sum(sizes, np.zeros_like(rows))
+
+    def _records(self, rows: Ints) -> list[Record]:
+        return records(type(self)._record, self._columns(rows))

@@ -21,9 +21,10 @@ from fcakit.engine.options import Limits, all_or_nothing, watched
 from fcakit.engine.watch import salvaging, watch
 from fcakit.errors import InputError
 from fcakit.files import Location
-from fcakit.results.base import Result
 from fcakit.results.concept import Concept, exactly
 from fcakit.results.diagram import Diagram, Labelling, picture_of, sizes_for
+from fcakit.results.origin import Origin
+from fcakit.results.predictions import Patterns
 from fcakit.words import option, plural
 
 
@@ -31,16 +32,20 @@ from fcakit.words import option, plural
 class Family:
     """The concepts that one run found, which all views of them share."""
 
-    table: CrossTable
+    origin: Origin
     tree: ConceptTree
     nodes: Ints  # by position
     min_count: int | None  # if these are all concepts with such a count, in the standard order
     known: dict[bool, StabilityBounds] = field(default_factory=dict)  # by whether extensional
 
     @classmethod
-    def of(cls, table: CrossTable, tree: ConceptTree, min_count: int | None) -> "Family":
+    def of(cls, origin: Origin, tree: ConceptTree, min_count: int | None) -> "Family":
         watch.reserve(16 * len(tree))
-        return cls(table, tree, packing.falling_order(tree.counts), min_count)
+        return cls(origin, tree, packing.falling_order(tree.counts), min_count)
+
+    @property
+    def table(self) -> CrossTable:
+        return self.origin.data()
 
     def stability(self, extensional: bool = False) -> StabilityBounds:
         if extensional not in self.known:
@@ -56,7 +61,7 @@ class Family:
         return stability.of_concepts(rows, columns, intents, self.tree.counts[self.nodes])
 
 
-class Concepts(Result[Concept]):
+class Concepts(Patterns[Concept]):
     """A sequence of `Concept`s of one context; most supported first, unless ranked by stability.
 
     Get one from `Context.concepts` or `Context.most_stable`.
@@ -74,7 +79,7 @@ class Concepts(Result[Concept]):
 
     def __init__(self, family: Family) -> None:
         super().__init__(len(family.nodes))
-        self._family = family
+        self._family, self._origin = family, family.origin
         self._is_ranked = False
 
     @property
@@ -203,7 +208,7 @@ class Concepts(Result[Concept]):
         order, is_certain = by_stability(bounds, np.arange(len(inhabited)), number)
         best = inhabited[order]
         ranking = Ranking(best._intents(), best.counts, bounds._take(order), is_certain)
-        return ranked(self._family.table, ranking)._flagged_as(self)
+        return ranked(self._origin, ranking)._flagged_as(self)
 
     @watched
     def draw(
@@ -273,6 +278,9 @@ class Concepts(Result[Concept]):
     def _intents(self) -> SetList:
         return self._family.tree.intents(self._family.nodes[self._rows()])
 
+    def _premises(self) -> NameSets:
+        return NameSets(self._intents(), self._origin.attributes)
+
     def _sheet(self, stability: bool | None = None, extent: bool = False) -> Sheet:
         stability = self._is_ranked if stability is None else stability
         loose = int(np.count_nonzero(~self.stability_bounds().exact)) if stability else None
@@ -280,6 +288,11 @@ class Concepts(Result[Concept]):
             functools.partial(self._columns, extent=extent, loose=loose),
             functools.partial(self._names_in, extent=extent),
         )
+        table = self._family.table
+        if extent and table.objects.are_numbers and table.lines is not None and len(table.lines):
+            sheet.header["notes"].append(
+                f"Objects are numbered from 0, which stands on line {table.lines[0]}."
+            )
         if loose:
             sheet.header["notes"].append(
                 f"The stability of {plural(loose, 'concept')} is only bounded."
@@ -325,9 +338,9 @@ class Concepts(Result[Concept]):
         ]
 
 
-def ranked(table: CrossTable, ranking: Ranking) -> Concepts:
+def ranked(origin: Origin, ranking: Ranking) -> Concepts:
     tree = ConceptTree.flat(ranking.intents, ranking.counts)
-    concepts = Concepts(Family(table, tree, np.arange(len(tree)), None, {False: ranking.bounds}))
+    concepts = Concepts(Family(origin, tree, np.arange(len(tree)), None, {False: ranking.bounds}))
     concepts._is_ranked = True
     doubt = "Some stabilities are only bounded, so the ranking, by lower bound, is not certain."
     return concepts if ranking.is_certain else concepts._marked_incomplete(doubt)

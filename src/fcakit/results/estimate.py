@@ -61,7 +61,7 @@ class Estimate:
             if self.suggested_min_count
             else ""
         )
-        return f"{size}; counting them takes about {_duration(self.seconds)}.{advice}"
+        return f"{size}; counting them takes about {duration(self.seconds)}.{advice}"
 
 
 def estimate(
@@ -102,7 +102,7 @@ def estimate(
     )
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     units = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
     unit = next((unit for unit, length in units.items() if seconds >= 2 * length), "s")
     return f"{float(f'{seconds / units.get(unit, 1):.2g}'):,g} {unit}"

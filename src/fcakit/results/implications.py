@@ -9,6 +9,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 
 from fcakit.algorithms import packing
+from fcakit.algorithms.extents import counts_of
 from fcakit.algorithms.generators import shortest_generators
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.theory import Theory
@@ -18,8 +19,9 @@ from fcakit.data.setlist import SetList
 from fcakit.data.sheet import Columns
 from fcakit.engine.options import Limits, all_or_nothing, watched
 from fcakit.formats.typed_rules import parse
-from fcakit.results.base import Result, records
-from fcakit.results.origin import FromData, Origin
+from fcakit.results.base import records
+from fcakit.results.origin import Origin
+from fcakit.results.predictions import Claims, Predictions
 from fcakit.results.violations import Violations, find_violations
 from fcakit.words import listed
 
@@ -61,7 +63,7 @@ class Implication:
         )
 
 
-class Implications(FromData, Result[Implication]):
+class Implications(Predictions[Implication]):
     """A sequence of `Implication`s, which can close sets, prove things and check new data.
 
     Get one from `Context.implications`, `parse`, `from_pairs` or `fcakit.load`.
@@ -91,8 +93,8 @@ class Implications(FromData, Result[Implication]):
     ) -> None:
         super().__init__(len(premises))
         self._origin = origin
-        self._premises = premises
-        self._conclusions = conclusions  # empty for "never together"
+        self._all_premises = premises
+        self._all_conclusions = conclusions  # empty for "never together"
         self._counts, self._supports = counts, supports
         self.saturations = 0
 
@@ -351,11 +353,23 @@ class Implications(FromData, Result[Implication]):
         """
         return find_violations(self._origin, *self._sides(), data, is_typed=self._counts is None)
 
+    def _premises(self) -> NameSets:
+        return NameSets(self._sides()[0].sorted(), self._origin.attributes)
+
+    def _claims(self) -> Claims:
+        conclusions, lifts = self._sides()[1].sorted(), np.full(len(self), np.nan)
+        if self._origin.table is not None:
+            rows = self._origin.table.rows
+            lifts = np.where(
+                conclusions.sizes > 0, len(rows) / counts_of(rows, conclusions).clip(1), lifts
+            )
+        return Claims(conclusions, None, lifts, np.ones(len(self)), lifts)
+
     def _sides(self) -> tuple[SetList, SetList]:
         """Premises and conclusions by attribute position; "never together" concludes nothing."""
         if self._chosen is None:
-            return self._premises, self._conclusions
-        return self._premises.take(self._chosen), self._conclusions.take(self._chosen)
+            return self._all_premises, self._all_conclusions
+        return self._all_premises.take(self._chosen), self._all_conclusions.take(self._chosen)
 
     def _sides_among(self, names: Names) -> tuple[SetList, SetList]:
         """By position among other attributes, which must include all that are mentioned."""
@@ -387,9 +401,9 @@ class Implications(FromData, Result[Implication]):
         return self._origin.header()
 
     def _columns(self, rows: Ints) -> Columns:
-        names, conclusions = self._origin.attributes, self._conclusions.take(rows).sorted()
+        names, conclusions = self._origin.attributes, self._all_conclusions.take(rows).sorted()
         columns: Columns = {
-            "premise": NameSets(self._premises.take(rows).sorted(), names),
+            "premise": NameSets(self._all_premises.take(rows).sorted(), names),
             "conclusion": NameSets(conclusions, names, NEVER_TOGETHER),
         }
         if self._counts is not None and self._supports is not None:
@@ -397,7 +411,7 @@ class Implications(FromData, Result[Implication]):
         return columns | {"never_together": conclusions.sizes == 0}
 
     def _names_in(self, rows: Ints) -> Ints:
-        return self._premises.sizes_at(rows) + self._conclusions.sizes_at(rows)
+        return self._all_premises.sizes_at(rows) + self._all_conclusions.sizes_at(rows)
 
     def _records(self, rows: Ints) -> list[Implication]:
         def record(

@@ -16,15 +16,18 @@ from fcakit.data.setlist import SetList
 from fcakit.engine.run import Venue
 from fcakit.engine.watch import salvaging, watch
 from fcakit.errors import InputError
+from fcakit.results import forecast
 from fcakit.results.base import Result
 from fcakit.results.concepts import Concepts, Family
 from fcakit.results.implications import Implications
 from fcakit.results.lattice import Lattice
 from fcakit.results.origin import Origin
 from fcakit.results.rules import Between, Rules
+from fcakit.views.numbers import decimal
 from fcakit.words import option
 
 Part = TypeVar("Part")
+Found = TypeVar("Found", bound=Result[Any])
 
 FILTERED_TREE = (
     "A spanning tree filtered by confidence does not determine every confident rule; "
@@ -63,6 +66,7 @@ def implications(
     rows = origin.data().rows
     with _handing_over(lambda found: Implications._of_basis(origin, found or _joined(rows, []))):
         if method == "auto":
+            forecast.foresee(rows, min_count, forecast.BASIS)
             found = basis.canonical_basis(rows, min_count, max_premise, venue)
         elif venue.executor is not None or venue.checkpoint is not None:
             raise InputError(f"Checkpoints and clusters need {option('method', 'auto')}.")
@@ -91,16 +95,18 @@ def levels(origin: Origin, min_count: int) -> Iterator[Level]:
 
 
 def all_concepts(origin: Origin, min_count: int, venue: Venue) -> Concepts:
+    forecast.foresee(origin.data().rows, min_count, forecast.CONCEPTS)
     tree = _tree(origin, min_count, venue)
     with _handing_over(lambda _: _first_concepts(origin, tree)):
-        return watch.aside(lambda: Concepts(Family.of(origin.data(), tree, min_count)))
+        return watch.aside(lambda: Concepts(Family.of(origin, tree, min_count)))
 
 
 def lattice(origin: Origin, min_count: int, venue: Venue) -> Lattice:
+    forecast.foresee(origin.data().rows, min_count, forecast.LATTICE)
     tree = _tree(origin, min_count, venue)
     with _handing_over(lambda _: _first_concepts(origin, tree)):
         order = watch.aside(lambda: covers.lattice_order(tree))
-    return Lattice(Family(origin.data(), tree, order.nodes, min_count), order)
+    return Lattice(Family(origin, tree, order.nodes, min_count), order)
 
 
 def rules(
@@ -113,11 +119,23 @@ def rules(
         return kept._marked_incomplete(FILTERED_TREE) if kind == "tree" and min_confidence else kept
 
     def between(tree: ConceptTree, order: covers.Order) -> Rules:
+        found = kept(tree, order)
+        if not found and len(order.covers):
+            uppers, lowers = tree.counts[order.nodes[order.covers.T]]
+            best = decimal(float((lowers / uppers).max()))
+            found.notes += (
+                f"No rule reaches {option('min_confidence', min_confidence)}; the best with "
+                f"exceptions has {best}.",
+            )
+        return found
+
+    def kept(tree: ConceptTree, order: covers.Order) -> Rules:
         if kind == "tree":
             uppers = covers.spanning_tree(tree, order)
-            return confident(Rules(origin, Between(rows, tree, uppers, order.nodes[1:])))
+            return confident(Rules(origin, Between(origin.data(), tree, uppers, order.nodes[1:])))
         return Rules(
-            origin, Between(rows, tree, *covers.confident_covers(tree, order, min_confidence))
+            origin,
+            Between(origin.data(), tree, *covers.confident_covers(tree, order, min_confidence)),
         )
 
     edges: list[Edges] = []
@@ -128,20 +146,35 @@ def rules(
             for level in Levelwise(rows, min_count, packing.MAX_WIDTH, with_tree=True).levels():
                 edges.append(level.edges)  # noqa: PERF401
             return watch.aside(lambda: confident(_tree_rules(origin, edges)))
+        forecast.foresee(rows, min_count, forecast.of_rules(min_confidence))
         tree = concepts.list_concepts(rows, min_count, venue)
         return watch.aside(lambda: between(tree, covers.lattice_order(tree)))
+
+
+def explained(result: Found, origin: Origin, **thresholds: Any) -> Found:
+    """An empty result says which threshold emptied it."""
+    given = " and ".join(
+        option(name, value) for name, value in thresholds.items() if value is not None
+    )
+    if not result and given and not result.notes:
+        most = origin.data().columns.sizes.max(initial=0)
+        result.notes = (
+            f"There are no {result._kind} within {given}. The commonest attribute has {most:,} of "
+            f"{len(origin.data().rows):,} objects.",
+        )
+    return result
 
 
 def _tree(origin: Origin, min_count: int, venue: Venue) -> ConceptTree:
     rows = origin.data().rows
     none = ConceptTree.flat(rows.part(0, 0), np.zeros(0, np.int32))
-    with _handing_over(lambda tree: Concepts(Family.of(origin.data(), tree or none, None))):
+    with _handing_over(lambda tree: Concepts(Family.of(origin, tree or none, None))):
         return concepts.list_concepts(rows, min_count, venue)
 
 
 def _first_concepts(origin: Origin, tree: ConceptTree) -> Concepts:
     counts = tree.counts[: watch.affords(concepts.BYTES_EACH, concepts.A_SECOND)]
-    return Concepts(Family(origin.data(), tree, packing.falling_order(counts), None))
+    return Concepts(Family(origin, tree, packing.falling_order(counts), None))
 
 
 def _affordable(levels: list[Part], counts: Callable[[Part], Ints]) -> list[Part]:
@@ -168,7 +201,9 @@ def _tree_rules(origin: Origin, edges: Sequence[Edges]) -> Rules:
     )
     length = len(counts) // 2
     lowers = concepts.standard_order(rows, intents.part(0, length), counts[:length])
-    return Rules(origin, Between(rows, ConceptTree.flat(intents, counts), lowers + length, lowers))
+    return Rules(
+        origin, Between(origin.data(), ConceptTree.flat(intents, counts), lowers + length, lowers)
+    )
 
 
 def _handing_over(as_result: Callable[[Any], Result[Any]]) -> AbstractContextManager[None]:

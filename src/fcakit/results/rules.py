@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from fcakit.algorithms import packing
 from fcakit.algorithms.concepts import ConceptTree
-from fcakit.algorithms.extents import counts_of
 from fcakit.algorithms.generators import shortest_generators
+from fcakit.algorithms.productive import Singles
 from fcakit.data.arrays import Ints
+from fcakit.data.crosstable import CrossTable
 from fcakit.data.names import NEVER_TOGETHER, NameSets, Selection
 from fcakit.data.setlist import SetList
 from fcakit.data.sheet import Columns
@@ -20,10 +21,11 @@ from fcakit.engine.checks import one_of
 from fcakit.engine.options import Limits, all_or_nothing, watched
 from fcakit.engine.watch import watch
 from fcakit.errors import InputError, optional
-from fcakit.results.base import Result, records
+from fcakit.results.base import records
 from fcakit.results.implications import Implications
 from fcakit.results.measures import MEASURES, MeasureName, Measures, Tally
-from fcakit.results.origin import FromData, Origin
+from fcakit.results.origin import Origin
+from fcakit.results.predictions import Claims, Predictions
 from fcakit.views.numbers import percent
 
 if TYPE_CHECKING:
@@ -54,6 +56,12 @@ class Rule:
         Support, less what it would be if the two sides were independent.
     conviction
         How many times more often the rule would fail if they were.
+    p_value
+        Of Fisher's one-sided test, not corrected for the search; never below 1e-300.
+    interval_low, interval_high
+        Wilson's 95% interval for the confidence.
+    missing, confidence_known
+        The objects with the premise whose conclusion is unknown, and the confidence without them.
 
     Examples
     --------
@@ -72,10 +80,23 @@ class Rule:
     lift: float | None = field(default=None, compare=False)
     leverage: float | None = field(default=None, compare=False)
     conviction: float | None = field(default=None, compare=False)
+    p_value: float | None = field(default=None, compare=False)
+    interval_low: float | None = field(default=None, compare=False)
+    interval_high: float | None = field(default=None, compare=False)
+    missing: int = field(default=0, compare=False)
+    confidence_known: float | None = field(default=None, compare=False)
+
+    @property
+    def interval(self) -> tuple[float | None, float | None]:
+        """The two ends of the interval."""
+        return self.interval_low, self.interval_high
 
     def __str__(self) -> str:
         sides = f"{', '.join(self.premise) or '∅'} → {', '.join(self.conclusion) or NEVER_TOGETHER}"
-        return f"{sides} ({percent(self.confidence)})"
+        if not self.missing or self.confidence_known is None:
+            return f"{sides} ({percent(self.confidence)})"
+        known = f"{percent(self.confidence_known)} without the {self.missing:,} unknown"
+        return f"{sides} ({percent(self.confidence)}; {known})"
 
 
 class RuleArrays(Protocol):
@@ -90,7 +111,7 @@ class RuleArrays(Protocol):
 class Between:
     """Rules between concepts. Their sets and measures are worked out when they are read."""
 
-    data: SetList
+    table: CrossTable
     concepts: ConceptTree
     uppers: Ints
     lowers: Ints
@@ -109,8 +130,39 @@ class Between:
 
     def measures(self, rows: Ints, *names: str) -> Measures:
         both, premise = (self.concepts.counts[side[rows]] for side in (self.lowers, self.uppers))
-        conclusions = functools.partial(self.conclusions, rows)
-        return Tally(self.data, both, premise.astype(float), conclusions).measures(*names)
+        sides = (functools.partial(side, rows) for side in (self.premises, self.conclusions))
+        return Tally(self.table, both, premise.astype(float), *sides).measures(*names)
+
+
+@dataclass(frozen=True)
+class Searched:
+    """Rules with one conclusion, whose measures are likewise worked out when they are read."""
+
+    table: CrossTable
+    found: Singles
+    supports: Ints  # of each attribute
+
+    def __len__(self) -> int:
+        return len(self.found.both)
+
+    def premises(self, rows: Ints) -> SetList:
+        return self.found.premises.take(rows)
+
+    def conclusions(self, rows: Ints) -> SetList:
+        return SetList.from_sizes(
+            np.ones_like(rows), self.found.conclusions[rows], len(self.supports)
+        )
+
+    def sizes(self, rows: Ints) -> Ints:
+        return self.found.premises.sizes_at(rows) + 1
+
+    def measures(self, rows: Ints, *names: str) -> Measures:
+        sides = (functools.partial(side, rows) for side in (self.premises, self.conclusions))
+        tally = Tally(
+            self.table, self.found.both[rows], self.found.covered[rows].astype(float), *sides
+        )
+        tally.conclusion = self.supports[self.found.conclusions[rows]]
+        return tally.measures(*names)
 
 
 @dataclass(frozen=True)
@@ -137,7 +189,7 @@ class Stored:
         return {name: self.all_measures[name][rows] for name in names or self.all_measures}
 
 
-class Rules(FromData, Result[Rule]):
+class Rules(Predictions[Rule]):
     """A sequence of `Rule`s, from `Context.rules` or `fcakit.load`; most supported first.
 
     Examples
@@ -180,7 +232,9 @@ class Rules(FromData, Result[Rule]):
         return self._by_batch(lambda rows: self._source.measures(rows, name)[name])
 
     @watched
-    def sort(self, by: MeasureName, *, descending: bool = True, **limits: Unpack[Limits]) -> Self:
+    def sort(
+        self, by: MeasureName, *, descending: bool | None = None, **limits: Unpack[Limits]
+    ) -> Self:
         """The rules in the order of a measure. Ties keep their order, and undefined values go last.
 
         Parameters
@@ -188,7 +242,7 @@ class Rules(FromData, Result[Rule]):
         by
             A measure, as `Rule` explains them.
         descending
-            Whether the greatest comes first.
+            Whether the greatest comes first; by default it does, except for `p_value`.
 
         Returns
         -------
@@ -206,7 +260,8 @@ class Rules(FromData, Result[Rule]):
 
         def order() -> Ints:
             watch.reserve(32 * len(self))
-            return np.argsort(self.measure(by) * (-1 if descending else 1), kind="stable")
+            sign = MEASURES[by].best if descending is None else 1 if descending else -1
+            return np.argsort(self.measure(by) * -sign, kind="stable")
 
         return self._take(self._or_as_it_is(order))
 
@@ -334,22 +389,35 @@ class Rules(FromData, Result[Rule]):
         return layout
 
     def _with_exact(self, implications: Implications) -> "Rules":
-        data, own = self._origin.data().rows, self._stored()
+        table, own = self._origin.data(), self._stored()
         premises, conclusions = implications._sides_among(self._origin.attributes)
-        counts = counts_of(data, premises)
-        kept = counts_of(data, premises.union(conclusions)) * (conclusions.sizes > 0)
-        if len(broken := np.flatnonzero(kept < counts)):
+        tally = Tally.of(table, premises, conclusions)
+        if len(broken := np.flatnonzero(tally.both < tally.premise)):
             raise InputError(
                 f"{implications[int(broken[0])]} does not hold in the data of these rules, "
                 "so it is not exact."
             )
-        exact = Tally(data, counts, counts.astype(float), lambda: conclusions).measures()
+        exact, data = tally.measures(), table.rows
         joined = Stored(
             SetList.concatenate([premises, own.all_premises], data.universe),
             SetList.concatenate([conclusions, own.all_conclusions], data.universe),
             {name: np.concatenate([exact[name], own.all_measures[name]]) for name in exact},
         )
         return Rules(self._origin, joined)._flagged_as(self)._flagged_as(implications).sort("count")
+
+    def _premises(self) -> NameSets:
+        return NameSets(self._source.premises(self._rows()), self._origin.attributes)
+
+    def _claims(self) -> Claims:
+        measures, conclusions = (
+            self._source.measures(self._rows()),
+            self._source.conclusions(self._rows()),
+        )
+        shares = measures.get("confidence_known", measures["confidence"])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            known = np.nan_to_num(np.rint(measures["count"] / shares))
+        lifts = measures.get("lift", np.full(len(self), np.nan))
+        return Claims(conclusions, measures["count"], known, measures["confidence"], lifts)
 
     def _stored(self) -> Stored:
         watch.reserve(200 * len(self))

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fcakit.algorithms.extents import holders_of
-from fcakit.data.arrays import Ints
-from fcakit.data.names import NEVER_TOGETHER, NameSets
+from fcakit.algorithms.extents import counts_of, holders_of
+from fcakit.data.names import NEVER_TOGETHER, Names, NameSets
 from fcakit.data.setlist import SetList
 from fcakit.data.sheet import Columns
 from fcakit.engine.watch import watch
 from fcakit.errors import InputError
-from fcakit.results.base import Result, records
+from fcakit.results.base import Tabled
 from fcakit.results.origin import FromData, Origin
 from fcakit.scaling.frames import raw_table
 from fcakit.scaling.scaling import scale_table
@@ -31,6 +30,10 @@ class Violation:
         How many objects break it, and which.
     missing
         Those of them that break it only because a value is missing.
+    covered
+        How many objects have the premise.
+    lines
+        Where the objects stand in their file, if it does not name them.
 
     Examples
     --------
@@ -45,9 +48,11 @@ class Violation:
     count: int
     objects: tuple[str, ...]
     missing: tuple[str, ...]
+    covered: int = 0
+    lines: tuple[str, ...] = ()
 
 
-class Violations(Result[Violation]):
+class Violations(Tabled[Violation]):
     """A sequence of `Violation`s, from `Implications.violations`. Empty, and so false, if all hold.
 
     Examples
@@ -60,22 +65,8 @@ class Violations(Result[Violation]):
 
     _kind = "violations"
 
-    def __init__(self, **sets: NameSets) -> None:
-        super().__init__(len(sets["objects"].sets))
-        self._sets = sets
-
-    def _columns(self, rows: Ints) -> Columns:
-        premise, conclusion, *objects = (
-            (name, column._replace(sets=column.sets.take(rows).sorted()))
-            for name, column in self._sets.items()
-        )
-        return dict([premise, conclusion, ("count", self._names_in(rows)), *objects])
-
-    def _names_in(self, rows: Ints) -> Ints:
-        return self._sets["objects"].sets.sizes_at(rows)
-
-    def _records(self, rows: Ints) -> list[Violation]:
-        return records(Violation, self._columns(rows))
+    _record = Violation
+    _priorities = ("count", "covered")
 
 
 def find_violations(
@@ -104,12 +95,17 @@ def find_violations(
         if min(wanted) >= 0:
             start, stop = breakers.offsets[each : each + 2]
             is_excused[start:stop] = table.excused(breakers[each], np.array(wanted))
-    return Violations(
-        premise=NameSets(premises.take(broken), names),
-        conclusion=NameSets(conclusions.take(broken), names, NEVER_TOGETHER),
-        objects=NameSets(breakers, table.objects),
-        missing=NameSets(breakers.keep(is_excused), table.objects),
-    )
+    columns: Columns = {
+        "premise": NameSets(premises.take(broken).sorted(), names),
+        "conclusion": NameSets(conclusions.take(broken).sorted(), names, NEVER_TOGETHER),
+        "count": breakers.sizes,
+        "covered": counts_of(rows, premises.take(broken)),
+        "objects": NameSets(breakers, table.objects),
+        "missing": NameSets(breakers.keep(is_excused), table.objects),
+    }
+    if table.objects.are_numbers and table.lines is not None:
+        columns["lines"] = NameSets(breakers, Names("line", table.lines.tolist()))
+    return Violations(columns)
 
 
 def _marker(where: Any, attribute: int) -> SetList:

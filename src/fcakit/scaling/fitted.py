@@ -1,5 +1,6 @@
 """A scaling that has been fitted to a table, and so can be applied to new rows."""
 
+import dataclasses
 import itertools
 from dataclasses import dataclass
 
@@ -28,6 +29,8 @@ class FittedScale:
         Whether a missing value is an attribute, and how many there were.
     reason
         Why the column was left out, if it was.
+    is_chosen
+        Whether the user asked for this scale.
 
     Examples
     --------
@@ -45,6 +48,7 @@ class FittedScale:
     keeps_missing: bool = False
     missing: int = 0
     reason: str = ""
+    is_chosen: bool = dataclasses.field(default=False, compare=False)
 
     @property
     def attributes(self) -> tuple[str, ...]:

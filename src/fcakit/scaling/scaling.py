@@ -14,6 +14,7 @@ from fcakit.scaling import tables
 from fcakit.scaling.fitted import FittedScale
 from fcakit.scaling.frames import RawTable, raw_table
 from fcakit.scaling.scales import Scale
+from fcakit.scaling.values import Column
 from fcakit.views.markup import html_table
 from fcakit.words import listed, unknown
 
@@ -90,7 +91,7 @@ class Scaling(Mapping[str, FittedScale]):
         wanted = list(self) if columns is None else list(listed(columns))
         if strays := [name for name in wanted if name not in self]:
             raise unknown("column", strays[0], list(self))
-        table, _ = scale_table(
+        table, *_ = scale_table(
             raw_table(frame), Scaling([self[name] for name in wanted], self.markers)
         )
         return pl.DataFrame(table.rows.to_dense(), table.attributes.all, orient="row")
@@ -129,7 +130,8 @@ def scale_table(
     scales: Scales,
     missing: Sequence[str] | None = None,
     keep_missing: bool = False,
-) -> tuple[CrossTable, Scaling]:
+) -> tuple[CrossTable, Scaling, dict[str, Column]]:
+    """The context, the scaling, and the values of the columns that became attributes."""
     if not isinstance(scales, Mapping | None):
         raise InputError("scales must map column names to scales, as {'mass': fca.bins(3)} does.")
     if isinstance(scales, Scaling):
@@ -137,4 +139,6 @@ def scale_table(
     else:
         wanted = {str(name): Scale._of(scale) for name, scale in (scales or {}).items()}
         fitted, markers = tables.fitted(table, wanted, missing, keep_missing)
-    return tables.crosses(table, fitted, markers), Scaling([scale for scale, _ in fitted], markers)
+    scaling = Scaling([scale for scale, _ in fitted], markers)
+    values = {scale.column: column for scale, column in fitted if scale.attributes}
+    return tables.crosses(table, fitted, markers), scaling, values

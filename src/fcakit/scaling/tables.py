@@ -99,7 +99,10 @@ def _fit_all(columns: list[Column], table: RawTable, wanted: dict[str, Scale]) -
             return FittedScale(name, scale.kind, reason="as asked"), column
         column = fitting.read_as(column, reading, table)
         order = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else None
-        return _counting_gaps(fitting.fit(column, reading, scale, order), column), column
+        made = dataclasses.replace(
+            fitting.fit(column, reading, scale, order), is_chosen=scale is not None
+        )
+        return _counting_gaps(made, column), column
 
     return _side_by_side(fit, columns)
 
@@ -142,11 +145,7 @@ def _reapply(scale: FittedScale, column: Column, table: RawTable) -> Scaled:
 
 
 def _counting_gaps(scale: FittedScale, column: Column) -> FittedScale:
-    return dataclasses.replace(scale, missing=len(_gaps(column)) if scale.attributes else 0)
-
-
-def _gaps(column: Column) -> Ints:
-    return np.flatnonzero(column.values.is_null().to_numpy().take(column.codes, mode="clip"))
+    return dataclasses.replace(scale, missing=len(column.gaps()) if scale.attributes else 0)
 
 
 def crosses(table: RawTable, fitted: list[Scaled], markers: tuple[str, ...]) -> CrossTable:
@@ -174,13 +173,20 @@ def crosses(table: RawTable, fitted: list[Scaled], markers: tuple[str, ...]) -> 
     _side_by_side(spread, range(len(used)))
     rows = SetList.from_sizes(sizes.sum(axis=0), _runs(firsts.T, sizes.T), len(names))
     made = CrossTable.mended(
-        rows, labels, names, table.notes + _notes([scale for scale, _ in fitted], markers)
+        rows,
+        labels,
+        names,
+        table.notes + _notes([scale for scale, _ in fitted], markers),
+        table.lines,
     )
     if not any(scale.missing for scale, _ in used):
         return made
-    gaps = [_gaps(column) if scale.missing else np.zeros(0, np.int64) for scale, column in used]
+    gaps = [column.gaps() if scale.missing else np.zeros(0, np.int64) for scale, column in used]
+    gaps.append(np.zeros(0, np.int64))  # that a value is missing is never unknown
     objects = SetList.from_sizes(np.array(list(map(len, gaps))), np.concatenate(gaps), len(rows))
-    return dataclasses.replace(made, gaps=Gaps(objects, np.repeat(np.arange(len(used)), widths)))
+    columns = np.repeat(np.arange(len(used)), widths)
+    columns[offsets_of(widths)[1:][[scale.keeps_missing for scale, _ in used]] - 1] = len(used)
+    return dataclasses.replace(made, gaps=Gaps(objects, columns))
 
 
 def _runs(firsts: Ints, sizes: Ints) -> Ints:

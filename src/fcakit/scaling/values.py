@@ -72,6 +72,10 @@ class Column(NamedTuple):
         marked = np.flatnonzero(self.values.is_in(list(markers)).fill_null(False).to_numpy())
         return self._replace(values=self.values.clone().scatter(marked, None))
 
+    def gaps(self) -> Ints:
+        """The rows without a value."""
+        return np.flatnonzero(self.values.is_null().to_numpy().take(self.codes, mode="clip"))
+
     def first_row(self, flagged: pl.Series) -> int:
         return int(np.argmax(flagged.fill_null(False).to_numpy()[self.codes]))
 

@@ -24,3 +24,15 @@ def _apart(value: float, unit: int, places: int) -> str:
         if round(scaled, more) != unit:
             return f"{scaled:.{more}f}"
     return f">{unit - 10**-places:.{places}f}" if value < 1 else repr(scaled)
+
+
+def amount(value: float) -> str:
+    """A measurement, to about four figures."""
+    if abs(value) >= 1000 or not value:
+        return f"{value:,.0f}"
+    text = f"{value:.4g}"
+    return decimal(value) if text == "1" and value != 1 else text
+
+
+def chance(p_value: float) -> str:
+    return "p<1e-300" if p_value <= 1e-300 else f"p={p_value:.1g}"

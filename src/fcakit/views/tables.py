@@ -29,6 +29,16 @@ def screenful(sheet: Sheet, console: "Console", most: int | None = None) -> "Ren
     from rich.table import Table
     from rich.text import Text
 
+    if sheet.sentences is not None:
+        lines = []
+        for sentence, details in sheet.sentences[: most and 2 * most]:
+            gap = "  " if len(sentence) + len(details) + 2 <= console.width else "\n    "
+            lines.append(
+                Text.assemble(
+                    printable(sentence), (gap * bool(details) + printable(details), "dim")
+                )
+            )
+        return Group(*lines, *(Text(printable(line), "dim") for line in _footer(sheet, len(lines))))
     shown = min(sheet.length, most or max(console.height - 7, 5))
     columns = sheet.columns(0, shown)
     frame = _texts(columns)
@@ -86,6 +96,9 @@ def as_text(sheet: Sheet, most: int) -> str:
 
 
 def as_html(sheet: Sheet, most: int) -> str:
+    if sheet.sentences is not None:
+        rows = sheet.sentences[: 2 * most]
+        return html_table([sheet.kind, ""], rows) + paragraphs(_footer(sheet, len(rows)))
     frame = _texts(sheet.columns(0, min(sheet.length, most)))
     return html_table(frame.columns, frame.rows()) + paragraphs(_footer(sheet, len(frame)))
 
@@ -102,6 +115,17 @@ def crosses_as_html(table: CrossTable) -> str:
 
 def plain_lines(sheet: Sheet) -> Iterator[str]:
     """Every row, in blocks of lines. Numbers go first, since sets differ so much in length."""
+    if sheet.sentences is not None:
+        lines = [
+            f"{sentence}  [{details}]" if details else sentence
+            for sentence, details in sheet.sentences
+        ]
+        sheet.written = sheet.length
+        yield "".join(
+            printable(line) + "\n"
+            for line in lines + _footer(sheet, sheet.length)[sheet.header["complete"] :]
+        )
+        return
     widths: dict[str, int] = {}
     for columns in sheet.batches():
         frame = _texts(columns)
@@ -127,8 +151,10 @@ def _texts(columns: Columns) -> pl.DataFrame:
     numbers = [
         _decimal(pl.col(name))
         for name, kind in frame.schema.items()
-        if kind == pl.Float64 and name != "delta"
+        if kind == pl.Float64 and name not in ("delta", "p_value")
     ]
+    if "p_value" in columns:
+        numbers.append(_scientific(pl.col("p_value")))
     frame = frame.with_columns(numbers).cast(pl.String).fill_null("")
     return frame.with_columns(pl.col("^delta$").str.strip_suffix(".0"))
 
@@ -143,6 +169,14 @@ def _with_ranges(frame: pl.DataFrame) -> pl.DataFrame:
             f"{name}_lower", f"{name}_upper"
         )
     return frame
+
+
+def _scientific(chance: pl.Expr) -> pl.Expr:
+    power = chance.log10().floor()
+    small = pl.format("{}e{}", (chance / 10.0**power).round(1), power.cast(pl.Int64))
+    return (
+        pl.when(chance < 1e-3).then(small).otherwise(_decimal(chance.clip(1e-3))).alias("p_value")
+    )
 
 
 def _decimal(number: pl.Expr) -> pl.Expr:

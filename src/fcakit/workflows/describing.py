@@ -22,7 +22,7 @@ def of_count(number: int, *, is_complete: bool) -> Reply:
 
 
 def of_answer(answer: Answer) -> Reply:
-    names = ("holds", "vacuous", "count", "confidence", "counterexamples", "missing")
+    names = ("holds", "vacuous", "count", "confidence", "counterexamples", "missing", "lines")
     fields = {name: getattr(answer, name) for name in names}
     return Reply(lambda: fields | {"proof": answer.proof.to_polars().to_dicts()}, answer._lines)
 

@@ -1,6 +1,7 @@
 """Opening files: contexts, and saved implications or rules."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import IO, Any, Literal, Unpack
 
@@ -9,7 +10,7 @@ import polars as pl
 
 from fcakit.context import Context
 from fcakit.data.crosstable import CrossTable
-from fcakit.data.names import Names
+from fcakit.data.names import Names, NameSets
 from fcakit.data.setlist import SetList
 from fcakit.engine.checks import one_of
 from fcakit.engine.options import Limits, all_or_nothing
@@ -18,6 +19,7 @@ from fcakit.files import Location
 from fcakit.formats.contexts import InputFormat, read_context
 from fcakit.formats.saved_rules import read_rules
 from fcakit.formats.source import Source, name_of, read_bytes
+from fcakit.results.findings import MEAN_FIELDS, SHARE_FIELDS, Finding, Findings
 from fcakit.results.implications import Implications
 from fcakit.results.measures import MEASURES
 from fcakit.results.origin import Origin
@@ -116,8 +118,8 @@ def example() -> Context:
 @all_or_nothing
 def load(
     path: Location | IO[Any], *, encoding: str | None = None, **limits: Unpack[Limits]
-) -> Implications | Rules:
-    """Open implications or rules that were saved, or implications typed as `a, b -> c`, one a line.
+) -> Findings | Rules | Implications:
+    """Open saved findings, rules or implications; or implications typed as `a, b -> c`, one a line.
 
     Parameters
     ----------
@@ -128,7 +130,7 @@ def load(
 
     Returns
     -------
-    Implications or Rules
+    Findings, Rules or Implications
         Whichever the file holds.
 
     Examples
@@ -141,7 +143,7 @@ def load(
     """
     with naming(path):
         source = Source(*read_bytes(path), encoding)
-        saved = read_rules(source, MEASURES)
+        saved = read_rules(source, {*MEASURES, *SHARE_FIELDS, *MEAN_FIELDS})
         if saved is None:
             return Implications.parse(source.text)
         frame, header = saved
@@ -162,15 +164,26 @@ def naming(path: Location | IO[Any]) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from None
 
 
-def _result(frame: pl.DataFrame, header: dict[str, Any]) -> Implications | Rules:
+def _result(frame: pl.DataFrame, header: dict[str, Any]) -> Findings | Rules | Implications:
     sides = pl.concat([frame["premise"], frame["conclusion"]])
     mentioned = sides.explode().drop_nulls().unique(maintain_order=True)
-    names = Names("attribute", header.get("attributes", mentioned))
+    names = attributes = Names("attribute", header.get("attributes", mentioned))
+    if "mutual" in frame.columns:  # findings have conditions that are no attributes
+        names = Names("attribute", mentioned)
     names.find(mentioned)  # refuses a name that the header lacks
-    origin = Origin(names, Scaling._from_json(header["scaling"]) if "scaling" in header else None)
+    origin = Origin(
+        attributes, Scaling._from_json(header["scaling"]) if "scaling" in header else None
+    )
     premises, conclusions = (_sets(frame[side], names) for side in ("premise", "conclusion"))
+    if "mutual" in frame.columns:
+        fields = [each.name for each in dataclasses.fields(Finding)][2:]
+        rows = frame.select(name for name in fields if name in frame.columns).to_dicts()
+        named = (NameSets(sets, names).tuples() for sets in (premises, conclusions))
+        return Findings(
+            origin, [Finding._of_cells(*each) for each in zip(*named, rows, strict=True)]
+        )
     measures = {
-        name: frame[name].cast(pl.Int64 if name == "count" else pl.Float64).to_numpy()
+        name: frame[name].cast(pl.Int64 if name in ("count", "missing") else pl.Float64).to_numpy()
         for name in MEASURES
         if name in frame.columns
     }

@@ -1,0 +1,1 @@
+"""What is worth knowing about a table: its findings, and its suspect rows."""

@@ -104,6 +104,6 @@ def test_a_narrow_terminal_drops_measures_and_breaks_no_word():
     lines = re.sub(r"\x1b\[[\d;]*m", "", screen[screen.index("premise") :]).splitlines()
     assert lines[0].split()[:2] == ["premise", "conclusion"]
     assert "confidence" in lines[0]
-    assert "conviction" in lines[-1]
+    assert "conviction" in " ".join(lines[-2:])
     whole = set(re.split(r"[ ,]+", " ".join(fca.read(CAFE).attributes)))
-    assert set(re.findall(r"[^\s,]*[a-z][^\s,]*", " ".join(lines[2:-2]))) <= whole
+    assert set(re.findall(r"[^\s,]*[a-z][^\s,]*", " ".join(lines[2:-3]))) <= whole

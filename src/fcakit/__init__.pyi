@@ -28,7 +28,18 @@ from .results.rules import Rule, Rules
 from .results.suspects import Suspect, Suspects
 from .results.violations import Violation, Violations
 from .scaling.fitted import FittedScale
-from .scaling.scales import Scale, bins, boolean, ignore, interordinal, labels, nominal, ordinal
+from .scaling.scales import (
+    Scale,
+    bins,
+    boolean,
+    ignore,
+    interordinal,
+    labels,
+    nominal,
+    ordinal,
+    positive,
+    split,
+)
 from .scaling.scaling import Scaling
 from .workflows.exploration import Exploration, explore
 from .workflows.reading import example, load, read
@@ -84,6 +95,8 @@ __all__ = [
     "load",
     "nominal",
     "ordinal",
+    "positive",
     "read",
     "report",
+    "split",
 ]

@@ -40,10 +40,11 @@ from fcakit.results.suspects import Suspects
 from fcakit.scaling import matrices
 from fcakit.scaling.frames import raw_table
 from fcakit.scaling.scaling import Scales, scale_table
+from fcakit.scaling.shapes import Columns, Shape
 from fcakit.views.tables import crosses_as_html
 from fcakit.words import listed, option
 
-BasisMethod = Literal["auto", "levelwise", "next-closure"]
+BasisMethod = Literal["auto", "walk", "premises", "levelwise", "next-closure"]
 RuleBasis = Literal["covers", "tree"]
 RuleMethod = Literal["auto", "levelwise"]
 
@@ -114,6 +115,11 @@ class Context(FromData):
         *,
         missing: Sequence[str] | None = None,
         keep_missing: bool = False,
+        objects: Columns = None,
+        items: Columns = None,
+        columns: Columns = None,
+        without: Selection | None = None,
+        skip: int = 0,
         **limits: Unpack[Limits],
     ) -> Self:
         """A context from a table of raw values, each column of which is scaled into attributes.
@@ -123,11 +129,23 @@ class Context(FromData):
         frame
             A pandas, Polars or Arrow table.
         scales
-            Scales for some columns in place of their defaults, or the `scaling` of another context.
+            Scales for some columns, by name or glob; or the `scaling` of another context.
         missing
             The texts that mean no value.
         keep_missing
             Whether a missing value becomes an attribute.
+        objects
+            The columns whose values make an object; rows with the same values merge. Here and
+            below, a column is a name, a glob, a position from 1, or a range such as "2-".
+        items
+            The columns whose values are attributes. Others then count only if `columns` or
+            `scales` names them.
+        columns
+            The only columns to scale.
+        without
+            Attributes to leave out, by name or glob.
+        skip
+            How many rows under the header are no data.
 
         Returns
         -------
@@ -142,7 +160,8 @@ class Context(FromData):
         >>> fca.Context.from_table(people, {"age": fca.bins([18])}).attributes
         ('age<18', 'age>=18', 'town=Ely')
         """
-        return cls._of(*scale_table(raw_table(frame), scales, missing, keep_missing))
+        shape = Shape.of(objects, items, columns, without, skip)
+        return cls._of(*scale_table(raw_table(frame), scales, missing, keep_missing, shape))
 
     @classmethod
     def _of(cls, table: CrossTable, *scaled: Any) -> Self:
@@ -510,6 +529,7 @@ class Context(FromData):
         min_count: int | None = None,
         max_premise: int | None = None,
         method: BasisMethod = "auto",
+        basis: Literal["canonical", "direct"] = "canonical",
         short: bool = False,
         **options: Unpack[ResumableOptions],
     ) -> Implications:
@@ -523,7 +543,10 @@ class Context(FromData):
         max_premise
             The most attributes in a premise.
         method
-            All give the same result.
+            All give the same result. "auto" takes the faster of "walk" and "premises".
+        basis
+            "direct" gives each proper premise instead, with what follows from it and from no part
+            of it. That is more rules, with the shortest premises, and closes a set in one pass.
         short
             Whether to cut each premise to a shortest subset with the same closure.
 
@@ -541,15 +564,22 @@ class Context(FromData):
         """
         one_of("method", method, BasisMethod)
         count, size = self._least(min_support, min_count), _max_size(max_premise)
-        basis = mining.implications(self._origin, count, size, method, Venue.of(options))
-        basis = mining.explained(
-            basis,
+        if one_of("basis", basis, ("canonical", "direct")) == "direct" and method not in (
+            "auto",
+            "premises",
+        ):
+            raise InputError(f"The direct basis comes of {option('method', 'premises')} alone.")
+        found = mining.implications(
+            self._origin, count, size, "direct" if basis == "direct" else method, Venue.of(options)
+        )
+        found = mining.explained(
+            found,
             self._origin,
             min_support=min_support,
             min_count=min_count,
             max_premise=max_premise,
         )
-        return basis.short() if short else basis
+        return found.short() if short else found
 
     @watched
     def rules(

@@ -18,28 +18,42 @@ _SPELLINGS = {
     "max_concepts": ("max_concepts", "--top"),
     "by": ("by", "--sort"),
 }
-_is_command = False
+_command: list[str] | None = None
 
 
 @contextlib.contextmanager
-def speaking_of_flags() -> Iterator[None]:
+def speaking_of_flags(arguments: Sequence[str] = ()) -> Iterator[None]:
     """For the command, whose messages name flags."""
-    global _is_command
-    _is_command = True
+    global _command
+    _command = ["fcakit", *arguments]
     try:
         yield
     finally:
-        _is_command = False
+        _command = None
 
 
 def is_command() -> bool:
-    return _is_command
+    return _command is not None
+
+
+class AmbiguousError(InputError):
+    """Its message has a line for each way to go on."""
+
+
+def asking_which(problem: str, choices: Iterable[tuple[str, Mapping[str, Any]]]) -> AmbiguousError:
+    """Each choice is what it means and its options. For the command, it is a line to paste."""
+    lines = [problem]
+    for meaning, options in choices:
+        spelt = [option(name, value) for name, value in options.items()]
+        call = ", ".join(spelt) if _command is None else " ".join([shlex.join(_command), *spelt])
+        lines += [f"  For {meaning}:", f"    {call}"]
+    return AmbiguousError("\n".join(lines))
 
 
 def option(name: str, value: Any = None) -> str:
     """An option, perhaps with a value, as the user would type it."""
     keyword, flag = _SPELLINGS.get(name, (name, "--" + name.replace("_", "-")))
-    if not _is_command:
+    if _command is None:
         return keyword if value is None else f"{keyword}={value!r}"
     if value is None or isinstance(value, bool):
         return flag.replace("--", "--no-") if value is False else flag

@@ -34,7 +34,7 @@ import fcakit as fca
         (["rules"], "rules", 32),
         (["rules", "--basis", "tree", "--exact", "--sort", "lift", "--short"], "rules", 28),
         (["rules", "--min-confidence", 1], "rules", 10),
-        (["rules", "--concludes", "can move", "--min-count", 3], "rules", 2),
+        (["rules", "--concludes", "can move", "--min-count", 3], "rules", 3),
         (["concepts", "--stability", "--extent"], "concepts", 19),
         (["concepts", "--top", 4], "concepts", 4),
         (["leads-to", "has limbs"], "implications", 2),

@@ -27,7 +27,9 @@ def ticking(monkeypatch):
     """A clock that moves only with the walk's turns, whatever the machine's speed."""
     turns, run = [], Walker.run
     monkeypatch.setattr("fcakit.engine.clock.now", lambda: 0.4 * len(turns))
-    monkeypatch.setattr(Walker, "run", lambda *call: turns.append(1) or run(*call))
+    monkeypatch.setattr(
+        Walker, "run", lambda *call, **named: turns.append(1) or run(*call, **named)
+    )
 
 
 @pytest.fixture(scope="module")

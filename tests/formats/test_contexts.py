@@ -207,7 +207,7 @@ def test_an_empty_cell_among_yes_and_no_is_missing(read):
 
 def test_baskets_by_name():
     assert fca.Context.from_baskets({"o": ["a", "b"], "p": ["a"]}).extent("b") == ("o",)
-    for baskets in (pl.DataFrame({"item": ["a"]}), [["a"], None], [["a", float("nan")]]):
+    for baskets in (pl.DataFrame({"item": [0, 1]}), [["a"], None], [["a", float("nan")]]):
         with pytest.raises(fca.InputError):
             fca.Context.from_baskets(baskets)
 
@@ -307,7 +307,7 @@ def test_both_ways_of_writing_an_accent_are_one_value(tmp_path, format, text):
             '{"objects": [1, 2], "properties": [3, 4, 5], "context": [[1, 0, 1], [0, 1]]}',
             "true and false",
         ),
-        ("1 -1 2 -2\n", "single cell"),
+        ("1 -1 2 -2\n", "sequence format"),
     ],
 )
 def test_what_only_looks_like_a_context_is_refused(tmp_path, text, cause):

@@ -7,6 +7,7 @@ basis whose premise is reached; docs/algorithms.md has the proof.
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -23,10 +24,15 @@ from fcakit.engine.run import HERE, Run, Venue
 from fcakit.engine.tasks import Frontier
 from fcakit.engine.watch import salvaging, watch
 
+Observer = Callable[[float], None]
+"""Between turns, it is told the share of the top branches that is left."""
 
-def canonical_basis(rows: SetList, min_count: int, max_premise: int, venue: Venue) -> Basis:
+
+def canonical_basis(
+    rows: SetList, min_count: int, max_premise: int, venue: Venue, observer: Observer | None = None
+) -> Basis:
     """If a limit stops the run, the error carries the implications known to be in the basis."""
-    return _basis(rows, plan_for(rows, min_count, venue), max_premise, venue)
+    return _basis(rows, plan_for(rows, min_count, venue), max_premise, venue, observer)
 
 
 def basis_within(rows: SetList, inside: Ints) -> Basis:
@@ -56,10 +62,17 @@ def basis_within(rows: SetList, inside: Ints) -> Basis:
     return basis._replace(premises=premises, conclusions=conclusions)
 
 
-def _basis(rows: SetList, plan: Plan, max_premise: int, venue: Venue) -> Basis:
+def _basis(
+    rows: SetList, plan: Plan, max_premise: int, venue: Venue, observer: Observer | None = None
+) -> Basis:
     job, width = Walk(plan, "basis", max_premise), len(plan.attributes)
     tasks, ledger = job.tasks(), WalkLedger(rows, job)
-    run = Run(job, ledger, venue)
+
+    def tell() -> None:
+        if observer is not None and len(tasks) == 1 and (left := ledger.frontier.unfinished):
+            observer(max(task.ranges[0][1] for task in left) / max(width, 1))
+
+    run = Run(job, ledger, venue, tell)
     if ledger.is_of_version_1 and ledger.slice:
         _mend(plan, ledger)
 

@@ -1,5 +1,7 @@
 """Counting and listing concepts."""
 
+import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fcakit.algorithms import packing
+from fcakit.algorithms.extents import holders_of
 from fcakit.algorithms.ledger import WalkLedger, plan_for
 from fcakit.algorithms.plan import Plan, prepare, ranking
 from fcakit.algorithms.walker import Listed, Walk, Walked, Walker
@@ -15,17 +18,18 @@ from fcakit.data.setlist import SetList, offsets_of, places_of
 from fcakit.engine.run import HERE, LONGEST_TURN, Run, Venue
 from fcakit.engine.tasks import Task
 from fcakit.engine.watch import salvaging, watch
-from fcakit.errors import MemoryLimitError
+from fcakit.errors import InputError, MemoryLimitError
 from fcakit.kernels import tree
 from fcakit.kernels.tree import NO_NODE
-from fcakit.words import lower_the_size
+from fcakit.words import lower_the_size, option
 
 MAX_CONCEPTS = 2**31 - 2
 BYTES_EACH, A_SECOND = 56, 10_000_000  # to join and sort a listed concept
+LEAST_DUAL_WIDTH, WIDER_BY = 512, 8
 STREAM_TURN = LONGEST_TURN // 40
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ConceptTree:
     """Concepts as nodes, each with the attributes that it adds to its parent's intent."""
 
@@ -67,6 +71,44 @@ class ConceptTree:
         return SetList(offsets, members, self.added.universe)
 
 
+class DualTree(ConceptTree):
+    """The frequent concepts of a short, wide table, held as the concepts of its transpose.
+
+    Intents are long there, so they are derived when they are asked for.
+    """
+
+    def __init__(self, columns: SetList, extents: ConceptTree, min_count: int) -> None:
+        self._columns, self.extents = columns, extents
+        self.kept = np.flatnonzero(extents.sizes >= min_count)
+        self.counts, self.sizes = extents.sizes[self.kept], extents.counts[self.kept]
+        self.parents = np.full(len(self.kept), NO_NODE, np.int32)
+
+    @functools.cached_property
+    def added(self) -> SetList:  # type: ignore[override]
+        return self.intents(np.arange(len(self)))
+
+    def intents(self, nodes: Ints) -> SetList:
+        return self._holders(nodes)
+
+    def differences(self, lowers: Ints, uppers: Ints) -> SetList:
+        return self._holders(lowers, self.extents.intents(self.kept[uppers]))
+
+    def _holders(self, nodes: Ints, unless: SetList | None = None) -> SetList:
+        return holders_of(self._columns, self.extents.intents(self.kept[nodes]), unless)
+
+
+def is_short_and_wide(rows: SetList, min_count: int, venue: Venue = HERE) -> bool:
+    """Whether the transpose is the cheaper side. A threshold on objects cannot prune its walk."""
+    if (
+        rows.universe < max(LEAST_DUAL_WIDTH, WIDER_BY * len(rows))
+        or not 0 < len(rows) <= packing.MAX_WIDTH
+    ):
+        return False
+    width = np.count_nonzero(packing.frequencies(rows.members, rows.universe) >= max(min_count, 1))
+    may_choose = venue.checkpoint is None and min_count <= max(len(rows) / 4, 1)
+    return bool(width > packing.MAX_WIDTH or (may_choose and width >= WIDER_BY * len(rows)))
+
+
 def standard_order(rows: SetList, intents: SetList, counts: Ints) -> Ints:
     """Sorts concepts as the walk's are sorted: by falling count, then lectically by rank."""
     ranked = intents.renamed(places_of(ranking(rows), rows.universe), rows.universe).sorted()
@@ -76,12 +118,29 @@ def standard_order(rows: SetList, intents: SetList, counts: Ints) -> Ints:
 
 def count_concepts(rows: SetList, min_count: int, venue: Venue) -> int:
     """If a limit stops the run, the error carries the number met so far."""
+    if is_short_and_wide(rows, min_count, venue):
+        return _count_dually(rows, min_count, venue)
     with salvaging(lambda _: extremes(rows, min_count)):
         job = Walk(plan_for(rows, max(min_count, 1), venue), "count")
     ledger = WalkLedger(rows, job)
     with salvaging(lambda _: extremes(rows, min_count) + ledger.concepts):
         Run(job, ledger, venue).finish()
     return extremes(rows, min_count) + ledger.concepts
+
+
+def _count_dually(rows: SetList, min_count: int, venue: Venue) -> int:
+    met, surplus = 0, min_count * _has_empty_bottom(rows, 0)
+    if min_count <= 1:
+        with salvaging(lambda error: max((error.partial or 0) - surplus, 0)):
+            return count_concepts(rows.transposed(), 0, venue) - surplus
+    if venue != HERE:
+        raise InputError(
+            f"A table this wide has checkpoints and clusters only up to {option('min_count', 1)}."
+        )
+    with salvaging(lambda _: met):
+        for _, nodes in stream_concepts(rows, min_count):
+            met += len(nodes)
+    return met
 
 
 def extremes(rows: SetList, min_count: int) -> int:
@@ -91,6 +150,9 @@ def extremes(rows: SetList, min_count: int) -> int:
 
 def has_few_concepts(rows: SetList, most: int, min_count: int = 0) -> bool:
     """Whether there are at most so many frequent concepts, without counting far past that."""
+    if is_short_and_wide(rows, min_count):
+        totals = itertools.accumulate(len(nodes) for _, nodes in stream_concepts(rows, min_count))
+        return all(total <= most for total in totals)
     met = extremes(rows, min_count)
     for outcome in _alone(Walk(prepare(rows, max(min_count, 1)), "count"), STREAM_TURN):
         met += outcome.concepts
@@ -101,6 +163,10 @@ def has_few_concepts(rows: SetList, most: int, min_count: int = 0) -> bool:
 
 def list_concepts(rows: SetList, min_count: int, venue: Venue = HERE) -> ConceptTree:
     """If a limit stops the run, the error carries the first concepts of the walk."""
+    if is_short_and_wide(rows, min_count, venue):
+        columns = rows.transposed()
+        with salvaging(lambda error: error.partial and DualTree(columns, error.partial, min_count)):
+            return DualTree(columns, list_concepts(columns, 0, venue), min_count)
     job = Walk(plan_for(rows, max(min_count, 1), venue), "concepts")
     ledger = WalkLedger(rows, job)
 
@@ -133,6 +199,12 @@ def list_concepts(rows: SetList, min_count: int, venue: Venue = HERE) -> Concept
 
 def stream_concepts(rows: SetList, min_count: int) -> Iterator[tuple[ConceptTree, Ints]]:
     """Batches in the order of the walk: a small tree, and the nodes in it that are new."""
+    if is_short_and_wide(rows, min_count):
+        columns = rows.transposed()
+        for extents, new in stream_concepts(columns, 0):
+            dual = DualTree(columns, extents, min_count)
+            yield dual, np.flatnonzero(dual.kept >= (new[0] if len(new) else len(extents)))
+        return
     job = Walk(prepare(rows, max(min_count, 1)), "concepts")
     path, is_first = _top(rows, job.plan), True
     for outcome in _alone(job, STREAM_TURN):

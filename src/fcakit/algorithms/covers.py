@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.concepts import ConceptTree
+from fcakit.algorithms.concepts import ConceptTree, DualTree
 from fcakit.data.arrays import Ints
-from fcakit.data.setlist import offsets_of
+from fcakit.data.setlist import offsets_of, places_of
 from fcakit.engine.watch import watch
 from fcakit.kernels import steps, tree
 from fcakit.kernels.covers import confident, count_covers, file_covers
@@ -30,6 +30,8 @@ class Order(NamedTuple):
 
 
 def lattice_order(concepts: ConceptTree) -> Order:
+    if isinstance(concepts, DualTree):
+        return _turned_over(concepts, lattice_order(concepts.extents))
     watch.reserve(48 * len(concepts))
     nodes = packing.falling_order(concepts.counts).astype(np.int32)
     positions = np.empty(len(nodes), np.int32)
@@ -52,6 +54,23 @@ def lattice_order(concepts: ConceptTree) -> Order:
         watch.check()
         file_covers(chunks.pop(), positions, cursors, covers)
     return Order(nodes, covers, offsets)
+
+
+def _turned_over(concepts: DualTree, dual: Order) -> Order:
+    watch.reserve(16 * len(dual.covers))
+    nodes = packing.falling_order(concepts.counts).astype(np.int32)
+    positions = places_of(concepts.kept[nodes], len(dual.nodes))[dual.nodes]
+    covers = (
+        dual.covers
+        if len(nodes) == len(positions)
+        else dual.covers[positions[dual.covers[:, 0]] >= 0]
+    )
+    turned, offsets = (
+        np.empty_like(covers),
+        offsets_of(packing.frequencies(positions.take(covers[:, 0]), len(nodes))),
+    )
+    file_covers(np.ascontiguousarray(covers[:, ::-1]), positions, offsets.copy(), turned)
+    return Order(nodes, turned, offsets)
 
 
 def confident_covers(

@@ -11,12 +11,11 @@ from fcakit.data.arrays import Ints
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import watch
 from fcakit.kernels import transversals
-from fcakit.kernels.transversals import FOUND, IDLE, ITEM, WORK, Cutoffs, Hitting, Transversals
+from fcakit.kernels.transversals import FOUND, IDLE, ITEM, WORK, Hitting, Transversals
 
 TURN = 20_000_000  # words read
 ROOM = 1 << 14  # transversals a turn
 BATCH = 8192  # sets a task
-NO_CUTOFFS = Cutoffs(2**31, 0, np.zeros((0, 0), np.int64), np.zeros((0, 0), np.int64))
 
 Batch = tuple[Ints, SetList]
 """Transversals, and for each the set that it generates."""
@@ -31,22 +30,6 @@ def minimal_generators(holders: SetList, closed: Ints) -> Iterator[Ints]:
     for _, found in _within(_lacks(holders.take(closed)), whole):
         for each in range(len(found)):
             yield closed[np.sort(found[each])]
-
-
-def frequent_transversals(
-    against: SetList, supporting: SetList, min_count: int, max_size: int
-) -> SetList:
-    """The minimal sets of attributes that no object of one group has, and enough of another do.
-
-    Both groups are given by their columns.
-    """
-    width, faces = len(against), _lacks(against)
-    if np.any(np.bincount(against.members, minlength=against.universe) == width):
-        return SetList.from_lists([], width)  # an object has them all
-    holders = packing.bitmaps(supporting)
-    shared = np.full((min(width, max_size) + 2, holders.shape[1]), -1, np.int64)
-    cutoffs = Cutoffs(max_size, min_count, holders, shared)
-    return _joined(list(_within(faces, SetList.whole(width), cutoffs=cutoffs)), width)[1]
 
 
 def shortest_generators(columns: SetList, sets: SetList) -> SetList:
@@ -94,12 +77,8 @@ def _lacks(holders: SetList) -> Ints:
     return packing.bitmaps(holders) ^ packing.bitmaps(everything)
 
 
-def _within(
-    faces: Ints, sets: SetList, *, shrinking: bool = False, cutoffs: Cutoffs = NO_CUTOFFS
-) -> Iterator[Batch]:
-    search = _search(faces.reshape(-1), int(sets.sizes.max()), faces.shape[1])._replace(
-        cutoffs=cutoffs
-    )
+def _within(faces: Ints, sets: SetList, *, shrinking: bool = False) -> Iterator[Batch]:
+    search = _search(faces.reshape(-1), int(sets.sizes.max()), faces.shape[1])
 
     def run(output: Transversals) -> None:
         transversals.within_sets(search, output, sets.offsets, sets.members, shrinking)
@@ -119,7 +98,6 @@ def _search(faces: Ints, vertices: int, words: int) -> Hitting:
         missed,
         once,
         state,
-        NO_CUTOFFS,
     )
 
 

@@ -56,9 +56,7 @@ class Groups:
             watch.check()
             each_bin = packing.dense_bitmaps(column == np.arange(number, dtype=np.uint8)[:, None])
             parts += [np.bitwise_or.accumulate(some) for some in (each_bin[:0:-1], each_bin[:-1])]
-        self._bitmaps = np.concatenate(
-            [*parts, packing.dense_bitmaps(np.ones((1, len(items)), bool))]
-        )
+        self._bitmaps = np.concatenate(parts)
         entries = packing.rising_order(items.members)
         self._holders, self._entries = items.owners[entries], entries
         self._ends = offsets_of(packing.frequencies(items.members, items.universe))
@@ -104,7 +102,7 @@ class Groups:
 
     def p_value(self, model: Model, earlier: list[Bools], conditions: list[Bools]) -> float | None:
         """Of the rows that meet some conditions, corrected for the search; None if not admissible."""
-        bitmaps = packing.dense_bitmaps(np.array([*conditions, np.ones_like(conditions[0])]))
+        bitmaps = packing.dense_bitmaps(np.array(conditions))
         court = self._court(model, earlier, len(conditions))._replace(bitmaps=bitmaps)
         rows = packing.take(model.sums, np.flatnonzero(np.all(conditions, axis=0)))
         total = packing.sets_of(np.einsum("ij->j", packing.words_of(rows))[None])
@@ -123,7 +121,10 @@ class Groups:
         needed = math.log(significance.LEVEL) - self._log_tests(size)
         earned = math.log(significance.LEVEL / max(self.conditions, 5))
         return model.court._replace(
-            earlier=packing.dense_bitmaps(rows), needed=needed, earned=earned
+            earlier=packing.dense_bitmaps(rows),
+            sizes=np.array(list(map(np.count_nonzero, rows)), np.int64),
+            needed=needed,
+            earned=earned,
         )
 
     def _search(self, size: int, court: Court, contest: Contest) -> list[Workspace]:

@@ -78,16 +78,15 @@ class Store:
         part = slice(start, len(self))
         return Found(self.index.premises[part], self.index.gains[part], self.index.counts[part])
 
-    def extend(self, found: Found) -> None:
-        done = 0
+    def extend(self, found: Found, *, sifted: bool = False) -> None:
+        """If `sifted`, each is saturated by those before it, and left out if it follows."""
+        done, add = 0, propagation.sift if sifted else propagation.remember_all
         while done < len(found.counts):
             if done:
                 watch.check()
             self.make_room()
-            part = slice(done, done + AT_ONCE)
-            done += propagation.remember_all(
-                self.index, found.premises[part], found.gains[part], found.counts[part]
-            )
+            part = slice(done, done + AT_ONCE // (16 if sifted else 1))
+            done += add(self.index, found.premises[part], found.gains[part], found.counts[part])
 
     def make_room(self) -> None:
         capacity = len(self.index.counts)

@@ -32,6 +32,7 @@ class Model:
             planes,
             planes,
             planes,
+            planes[0],
             log_factorials(rows),
             cumulants,
             rows,

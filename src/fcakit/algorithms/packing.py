@@ -72,9 +72,9 @@ def pack(sets: SetList, words: int, places: Ints | None = None, chosen: Ints | N
     return packed
 
 
-def bitmaps(sets: SetList) -> NDArray[np.int64]:
-    """Each set as a row of just as many words as its universe needs."""
-    return words_of(pack(sets, max(1, -(-sets.universe // 64))))
+def bitmaps(sets: SetList, words: int = 0, places: Ints | None = None) -> NDArray[np.int64]:
+    """Each set as a row of words; by default, just as many as its universe needs."""
+    return words_of(pack(sets, words or max(1, -(-sets.universe // 64)), places))
 
 
 def dense_bitmaps(matrix: NDArray[Any]) -> NDArray[np.int64]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fcakit.algorithms import packing
-from fcakit.algorithms.concepts import ConceptTree, has_few_concepts, list_concepts
+from fcakit.algorithms.concepts import ConceptTree, DualTree, has_few_concepts, list_concepts
 from fcakit.algorithms.covers import all_steps
 from fcakit.algorithms.extents import holders_of
 from fcakit.data.arrays import Floats, Ints
@@ -80,6 +80,8 @@ class StabilityBounds(NamedTuple):
 
 def of_lattice(concepts: ConceptTree, *, extensional: bool = False) -> StabilityBounds:
     """By node. The tree must hold every concept, or for extensional stability an upper set."""
+    if isinstance(concepts, DualTree):
+        return of_lattice(concepts.extents, extensional=not extensional)._take(concepts.kept)
     watch.reserve(100 * len(concepts))
     sums = moebius.Sums(np.empty((len(concepts), 4)), np.append(0.5 ** np.arange(1075.0), 0.0))
     rows, is_full = sums.rows, concepts.sizes == concepts.added.universe

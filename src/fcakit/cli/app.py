@@ -29,7 +29,7 @@ from fcakit.cli.groups import command
 from fcakit.cli.output import BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, tell
 from fcakit.errors import FcaError, LimitError
 from fcakit.files import tidying_before_termination
-from fcakit.words import speaking_of_flags
+from fcakit.words import AmbiguousError, speaking_of_flags
 
 app = typer.Typer(
     add_completion=False,
@@ -69,7 +69,7 @@ def main() -> NoReturn:
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
         sys.stdout.reconfigure(errors="backslashreplace")
-    with tidying_before_termination(), speaking_of_flags():
+    with tidying_before_termination(), speaking_of_flags(sys.argv[1:]):
         status = _status()
     for stream in (sys.stdout, sys.stderr):
         try:
@@ -92,7 +92,7 @@ def _status() -> int:
         tell(str(error) or "There is not enough memory.")
         return CUT_SHORT
     except FcaError as error:
-        tell(str(error))
+        tell(*str(error).split("\n") if isinstance(error, AmbiguousError) else [str(error)])
         return BAD_INPUT
     except OSError as error:
         tell(f"{error.filename or 'The output failed'}: {error.strerror or error}.")

@@ -53,12 +53,30 @@ class Input:
         str | None, valued("SIGN", "The decimal mark, where 1,234 is ambiguous.")
     ] = None
     sheet: Annotated[str | None, valued("NAME", "The sheet of a workbook.")] = None
+    objects: Annotated[
+        list[str] | None,
+        valued(
+            "COLUMN",
+            "Rows with the same value here make one object. A name, a glob, a position from 1, "
+            "or a range such as 2-. Repeatable.",
+        ),
+    ] = None
+    items: Annotated[
+        list[str] | None, valued("COLUMN", "Its values are attributes. Repeatable.")
+    ] = None
+    columns: Annotated[
+        list[str] | None, valued("COLUMN", "Keep only such columns. Repeatable.")
+    ] = None
+    without: Annotated[list[str] | None, valued("NAME", "Leave out an attribute. Repeatable.")] = (
+        None
+    )
+    skip: Annotated[int, valued("N", "Rows under the header that are no data.")] = 0
     scale: Annotated[
         list[str] | None,
         valued(
             "COLUMN=SCALE",
             "nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
-            "labels or ignore. Repeatable.",
+            "positive, split:SIGN, labels or ignore. COLUMN may be a glob. Repeatable.",
         ),
     ] = None
     missing: Annotated[

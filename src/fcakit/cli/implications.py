@@ -21,7 +21,12 @@ def implications(
     resuming: Resuming,
     cluster: Cluster,
     max_premise: MaxPremise = None,
-    method: Annotated[str | None, valued("NAME", "auto, levelwise or next-closure.")] = None,
+    method: Annotated[
+        str | None, valued("NAME", "auto, walk, premises, levelwise or next-closure.")
+    ] = None,
+    basis: Annotated[
+        str | None, valued("NAME", "canonical, or direct: every proper premise.")
+    ] = None,
     short: Short = False,
     saturations: Annotated[bool, switch("--saturations", "Say how many the method made.")] = False,
 ) -> None:
@@ -32,7 +37,7 @@ def implications(
     output.check(source.file, resuming.checkpoint)
     context, options = (
         source.read(),
-        given(support, resuming, max_premise=max_premise, method=method),
+        given(support, resuming, max_premise=max_premise, method=method, basis=basis),
     )
     with output.keeping_partial(), cluster.connect() as client:
         output.write(basis := context.implications(short=short, executor=client, **options))

@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 BROKEN, BAD_INPUT, CUT_SHORT, FAULT, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 70, 130, 141
 
 
-def tell(message: str) -> None:
+def tell(message: str, *more: str) -> None:
     with contextlib.suppress(OSError):  # a note that cannot be written must not end the job
-        print(f"fcakit: {printable(message)}", file=sys.stderr)
+        print(f"fcakit: {printable(message)}", *map(printable, more), sep="\n", file=sys.stderr)
 
 
 def check_target(path: Path, *inputs: Location | None) -> None:

@@ -119,6 +119,17 @@ class Names:
             raise unknown(self.kind, error.args[0], self.all) from None
 
 
+class DistinctNames(Names):
+    """Names that are known to be distinct. Millions of them become Python's texts only if needed."""
+
+    def __init__(self, kind: str, series: "pl.Series") -> None:
+        self.kind, self._length, self.series = kind, len(series), series
+
+    @functools.cached_property
+    def _given(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self.series.to_list())
+
+
 class NameSets(NamedTuple):
     """A column of a result whose cells are sets of names."""
 

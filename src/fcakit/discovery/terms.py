@@ -31,6 +31,12 @@ class Terms(NamedTuple):
             [f"{each.column}=no" for each in scales if each.kind == "boolean"], more
         )
         owners = {name: each.column for each in scales for name in each.attributes}
+        owners |= {
+            name: name
+            for each in origin.scales.values()
+            if each.kind in ("items", "split")
+            for name in each.attributes
+        }
 
         def owner(name: str) -> str:
             if name in owners or not (scales or "=" in name or "<" in name):

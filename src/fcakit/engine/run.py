@@ -1,6 +1,6 @@
 """Running a search where it was asked to run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from fcakit.engine.checkpoint import Checkpoint
@@ -33,8 +33,14 @@ HERE = Venue()
 class Run:
     """Making one resumes the ledger from the venue's checkpoint, if there is one."""
 
-    def __init__(self, job: Job, ledger: Ledger, venue: Venue = HERE) -> None:
-        self._job, self._ledger = job, ledger
+    def __init__(
+        self,
+        job: Job,
+        ledger: Ledger,
+        venue: Venue = HERE,
+        between_turns: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._job, self._ledger, self._observe = job, ledger, between_turns
         self._remote = None if venue.executor is None else remote_workers(venue.executor, job)
         self._checkpoint = None
         if venue.checkpoint is not None:
@@ -54,4 +60,5 @@ class Run:
     def _between_turns(self) -> None:
         if self._checkpoint is not None:
             self._checkpoint.save_if_due()
+        self._observe()
         watch.advance("Searching (estimate)", self._ledger.share)

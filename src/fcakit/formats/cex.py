@@ -16,6 +16,7 @@ from fcakit.data.sheet import joined_sets
 from fcakit.engine.watch import watch
 from fcakit.errors import InputError, at_line
 from fcakit.formats.source import Source
+from fcakit.words import option
 
 LETTERS_AT_ONCE = 1 << 14
 _DOCUMENT = """\
@@ -38,13 +39,17 @@ Objects = dict[Element, tuple[str, tuple[str, ...]]]  # each one's name and attr
 
 def read(source: Source) -> CrossTable:
     try:
-        root, contents = _parse(source.text.lstrip())
+        root, contents = _parse(source.text.lstrip() if source.encoding else source.data.lstrip())
     except ParseError as error:
         problem = f"the XML is malformed or cut short ({error.msg})."
         raise at_line(error.position[0], problem) from None
     except DefusedXmlException:
         problem = "the XML declares entities, which are not read. Remove its DOCTYPE."
         raise InputError(problem) from None
+    except (LookupError, ValueError) as error:  # Expat knows few encodings
+        raise InputError(
+            f"the XML cannot be decoded ({error}). Name its encoding with {option('encoding')}."
+        ) from None
     contexts = root.findall("Contexts/Context")
     if len(contexts) != 1:
         raise InputError(f"a ConExp file with one context is needed, and this has {len(contexts)}.")
@@ -66,10 +71,11 @@ def read(source: Source) -> CrossTable:
     )
 
 
-def _parse(text: str) -> tuple[Element, Objects]:
+def _parse(text: str | bytes) -> tuple[Element, Objects]:
     """Objects are emptied as they end, since an element for each cross would fill the memory."""
     # Entities are declared before the root, so the slow, guarded parser need go no further.
-    next(iterparse(io.BytesIO(text.encode()), ["start"], DefusedXMLParser(encoding="utf-8")))
+    data, encoding = (text.encode(), "utf-8") if isinstance(text, str) else (text, None)
+    next(iterparse(io.BytesIO(data), ["start"], DefusedXMLParser(encoding=encoding)))
     parser: Any = XMLPullParser()
     objects: Objects = {}
     for start in range(0, len(text), LETTERS_AT_ONCE):

@@ -3,13 +3,10 @@
 import dataclasses
 import functools
 import gzip
-import io
 import os
 import re
 from collections.abc import Callable
 from typing import Literal
-
-import polars as pl
 
 from fcakit.data.crosstable import CrossTable
 from fcakit.data.names import Names
@@ -24,21 +21,22 @@ from fcakit.formats import (
     crosses,
     cxt,
     fimi,
-    grid,
-    guessing,
     itemlists,
     json_contexts,
+    parquet,
     slf,
     tabular,
+    workbooks,
 )
 from fcakit.formats.source import Source, ending_of
-from fcakit.scaling.frames import RawTable, raw_table
+from fcakit.scaling.frames import RawTable
+from fcakit.scaling.shapes import Shape
 from fcakit.words import option
 
 InputFormat = Literal[
     "cxt", "cex", "slf", "fimi", "json", "arff", "csv", "cross-table", "table", "baskets", "pairs"
 ]
-ContextFormat = Literal["cxt", "cex", "csv", "fimi", "json"]
+ContextFormat = Literal["cxt", "cex", "csv", "binary-csv", "fimi", "json"]
 
 MAX_DENSE_CELLS = 4_000_000_000  # for the formats that spell out every blank
 
@@ -52,35 +50,18 @@ _OPENINGS = {
     "slf": r"(?i)\s*\[lattice\]",
     "json": r'\s*(\[\s*)?\{\s*"',
     "arff": r"(?i)(\s|%.*\n)*@relation",
-    "fimi": r"(?>[#%@].*\n?|[\d \r]+\n?|\n)*$",
+    "fimi": r"(?>[#%@].*\n?|[\d ]+:\d+:[\d ]+ [\d \r]*\n?|(?:\d+ |-1 )+-2\s*|[\d \r]+\n?|\n)*$",
 }
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DENSE = ("cxt", "csv", "binary-csv")
+_KINDS = {"csv": None, "cross-table": "cross-table", "table": "table"}
 _WRITERS: dict[str, Callable[[CrossTable], bytes]] = {
     "cxt": cxt.write,
     "cex": cex.write,
     "csv": crosses.write,
+    "binary-csv": functools.partial(crosses.write, crosses=False),
     "fimi": fimi.write,
     "json": json_contexts.write,
 }
-
-
-def _grid(source: Source) -> grid.Grid:
-    is_workbook = source.data.startswith(_WORKBOOKS)
-    return grid.from_workbook(source) if is_workbook else grid.from_text(source)
-
-
-def _tabular(source: Source, kind: str | None) -> CrossTable | RawTable:
-    if not source.data.startswith(b"PAR1"):
-        cells = _grid(source)
-        if kind == "cross-table" or (kind is None and guessing.is_cross_table(cells)):
-            return crosses.read(cells, source.header)
-        if kind is None:
-            guessing.refuse_lookalikes(cells)
-        return tabular.read(cells, source.header)
-    try:
-        return raw_table(pl.read_parquet(io.BytesIO(source.data)))
-    except (pl.exceptions.PolarsError, OSError):
-        raise InputError("the Parquet data is damaged or cut short.") from None
 
 
 READERS: dict[str, Callable[[Source], CrossTable | RawTable]] = {
@@ -90,19 +71,26 @@ READERS: dict[str, Callable[[Source], CrossTable | RawTable]] = {
     "fimi": fimi.read,
     "json": json_contexts.read,
     "arff": arff.read,
-    "csv": lambda source: _tabular(source, None),
-    "cross-table": lambda source: _tabular(source, "cross-table"),
-    "table": lambda source: _tabular(source, "table"),
+    "csv": lambda source: tabular.read(source, None, Shape())[0],
     "baskets": itemlists.read_baskets,
-    "pairs": lambda source: itemlists.read_pairs(_grid(source), source.header),
+    "pairs": lambda source: itemlists.read_pairs(tabular.grid_of(source), source.header),
 }
 
 
-def read_context(source: Source, format: str | None, *, has_scales: bool) -> CrossTable | RawTable:
-    """Scales show that a table is raw, even if it could pass for a cross table."""
+def read_context(
+    source: Source, format: str | None, shape: Shape, *, has_scales: bool
+) -> tuple[CrossTable | RawTable, Shape]:
+    """Scales, objects or items show that a table is raw, even if it could pass for something else."""
     if format is None and has_scales and source.ending not in _ENDINGS:
         format = "table"
-    return READERS[one_of("input_format", format or _format_of(source), InputFormat)](source)
+    format = one_of("input_format", format or _format_of(source), InputFormat)
+    if (shape.objects or shape.items) and format in ("csv", "baskets", "pairs", "fimi"):
+        if format == "fimi":
+            source = dataclasses.replace(source, separator=" ", header=bool(source.header))
+        format = "table"
+    if format in _KINDS:
+        return tabular.read(source, _KINDS[format], shape)
+    return READERS[format](source), shape
 
 
 def write_context(
@@ -115,7 +103,7 @@ def write_context(
             f"{path}: contexts are written as .cxt, .cex, .csv, .dat (fimi) or .json. "
             f"Use such an ending, or {option('format')}."
         )
-    if format in ("cxt", "csv") and len(table.objects) * len(table.attributes) > MAX_DENSE_CELLS:
+    if format in _DENSE and len(table.objects) * len(table.attributes) > MAX_DENSE_CELLS:
         raise InputError(
             f"{path}: the context has over {MAX_DENSE_CELLS:,} cells, too many for {format}. "
             "Use .dat or .json."
@@ -139,12 +127,12 @@ def write_context(
 
 def _written(table: CrossTable, format: str) -> tuple[bytes, str | None]:
     """The file's bytes, and in words the first thing that reading them would lose."""
-    cells = len(table.objects) * len(table.attributes) * (format in ("cxt", "csv"))
+    cells = len(table.objects) * len(table.attributes) * (format in _DENSE)
     watch.reserve(4 * cells + 24 * len(table.rows.members))
     data = _WRITERS[format](table)
     watch.reserve(2 * len(data))
     try:
-        written = READERS[format](Source(data, encoding="utf-8"))
+        written = READERS[format.removeprefix("binary-")](Source(data, encoding="utf-8"))
     except InputError:
         return data, "this context"
     return data, table.difference(written) if isinstance(written, CrossTable) else "this context"
@@ -152,7 +140,7 @@ def _written(table: CrossTable, format: str) -> tuple[bytes, str | None]:
 
 def _format_of(source: Source) -> str:
     """What a file opens with outranks its ending, except that bare numbers could be anything."""
-    if source.data.startswith((*_WORKBOOKS, b"PAR1")):
+    if source.data.startswith((*workbooks.OPENINGS, parquet.OPENING)):
         return "csv"
     opening = source.opening(4096)
     by_ending = _ENDINGS.get(source.ending)

@@ -52,9 +52,14 @@ def read(grid: Grid, header: bool | None) -> CrossTable:
     )
 
 
-def write(table: CrossTable) -> bytes:
-    """An empty corner, then 1 and 0: what the most tools read."""
+def write(table: CrossTable, *, crosses: bool = True) -> bytes:
+    """An empty corner, then X or nothing, which the most tools read; or else 1 and 0."""
     header = pl.DataFrame([[None, *guarded(table.attributes.series)]], orient="row")
-    body = pl.DataFrame(table.rows.to_dense().view(np.uint8), orient="row")
+    body = pl.DataFrame(table.rows.to_dense(), orient="row")
+    body = (
+        body.select(pl.when(pl.all()).then(pl.lit("X")).name.keep())
+        if crosses
+        else body.cast(pl.UInt8)
+    )
     body.insert_column(0, guarded(table.objects.series).alias("object"))
     return "".join(part.write_csv(include_header=False) for part in (header, body)).encode()

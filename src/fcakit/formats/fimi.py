@@ -1,5 +1,7 @@
 """FIMI and SPMF: one object a line, as the numbers of its attributes."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -54,6 +56,16 @@ def _item_names(lines: pl.Series) -> dict[int, str]:
 def _refuse_words(lines: pl.DataFrame) -> None:
     wrong = lines.filter(pl.col("line").str.contains(_NOT_A_NUMBER))
     if not wrong.is_empty():
+        if re.fullmatch(r"[\d ]+:\d+:[\d ]+|.* -1 .*-2", line := wrong["line"][0]):
+            kind, rest = (
+                ("utility", "all from the first colon on")
+                if ":" in line
+                else ("sequence", "each -1 and -2")
+            )
+            raise at_line(
+                wrong["number"][0],
+                f"this is SPMF's {kind} format. To read its lines as baskets, remove {rest}.",
+            )
         word = wrong["line"].head(1).str.extract(rf"(\S*(?:{_NOT_A_NUMBER})\S*)").item()
         raise at_line(
             wrong["number"][0],
@@ -69,7 +81,10 @@ def write(table: CrossTable) -> bytes:
     numbers = table.attributes if is_numbered else Names("attribute", len(names))
     head = []
     if not (is_numbered and np.bincount(table.rows.members, minlength=len(names)).all()):
-        head = [f"@ITEM={number}={name}\n" for number, name in zip(numbers.all, names, strict=True)]
+        head = ["@CONVERTED_FROM_TEXT\n"]  # without which SPMF ignores the names
+        head += [
+            f"@ITEM={number}={name}\n" for number, name in zip(numbers.all, names, strict=True)
+        ]
     lines = joined_sets(table.rows, numbers.series, " ") + "\n"
     return "".join([*head, *lines]).encode() or b"# no objects\n"
 

@@ -1,20 +1,17 @@
 """Delimited text and spreadsheets as a grid of cells, before it is known what they mean."""
 
-import contextlib
 import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from fcakit.data.arrays import Bools, Ints
 from fcakit.data.setlist import offsets_of
-from fcakit.errors import InputError, at_line, optional
+from fcakit.errors import InputError, at_line
 from fcakit.formats.delimited import SAMPLE_LINES, SEPARATORS, Delimited, Fields
 from fcakit.formats.source import Source
 from fcakit.scaling.values import decimal_marks
@@ -22,6 +19,10 @@ from fcakit.words import option, plural, some
 
 SAMPLE_ROWS = 500
 FORMULA = r"('*[=+\-@\t\r])"  # what a spreadsheet would run, after any apostrophes that guard it
+
+
+class UnevenError(InputError):
+    """Lines differ in their number of fields."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,25 @@ class Grid:
     blank_lines: Ints  # those of bare separators
     decimal: str | None
     notes: list[str]
+    spill: tuple[Ints, pl.Series] | None = None  # the cells past the last column, after their lines
+
+    def skipping(self, rows: int) -> "Grid":
+        """Without so many rows under the first, be they blank or not."""
+        under = np.union1d(
+            self.lines[1 : rows + 1], self.blank_lines[self.blank_lines > self.lines[0]]
+        )[:rows]
+        is_kept, spill = ~np.isin(self.lines, under), self.spill
+        if spill is not None:
+            spill = spill[0][~np.isin(spill[0], under)], spill[1].filter(~np.isin(spill[0], under))
+        blank_lines = np.setdiff1d(self.blank_lines, under)
+        return Grid(
+            self.cells.filter(is_kept),
+            self.lines[is_kept],
+            blank_lines,
+            self.decimal,
+            self.notes,
+            spill,
+        )
 
     @functools.cached_property
     def sample(self) -> list[list[str]]:
@@ -42,7 +62,9 @@ class Grid:
 
 
 def names_in(cells: pl.Series) -> list[str]:
-    return unguarded(cells.cast(pl.String).fill_null("").str.strip_chars()).to_list()
+    return unguarded(
+        cells.cast(pl.String).fill_null("").str.strip_chars().str.replace_all("\u00a0", " ")
+    ).to_list()
 
 
 def guarded(texts: pl.Series) -> pl.Series:
@@ -54,7 +76,8 @@ def unguarded(texts: pl.Series) -> pl.Series:
     return texts.str.replace(f"^'{FORMULA}", "$1")
 
 
-def from_text(source: Source) -> Grid:
+def from_text(source: Source, spills_after: int = 0) -> Grid:
+    """With `spills_after`, lines may have any length, and at least so many fields get columns."""
     text = Delimited.of(source)
     opening = text.head(SAMPLE_LINES).fields()
     numbered = zip(opening.lines.tolist(), opening.rows(), strict=True)
@@ -63,8 +86,14 @@ def from_text(source: Source) -> Grid:
         raise InputError("the file is empty.")
     rows = [fields for _, fields in head]
     width = Counter(map(len, rows[::-1])).most_common(1)[0][0]
-    titles = _titles(rows, width)
+    is_ragged = spills_after > 0 and len(set(map(len, rows[1:]))) > 1
+    titles = 0 if is_ragged and len(rows[0][0].split()) < 3 else titles_in(rows, width)
     first_line, header = head[titles]
+    if is_ragged:
+        return _ragged(
+            text.from_line(first_line).fields(), max(len(header), spills_after), rows[:titles]
+        )
+    width += len(header) == width + 1 > 2 and all(header)  # most rows may lack an empty last field
     if width == 1 and _looks_split(rows):
         raise at_line(
             first_line, f"it reads as one column. Name the separator with {option('separator')}."
@@ -75,12 +104,23 @@ def from_text(source: Source) -> Grid:
         )
     lacks_corner = len(header) == width - 1 > 0 and titles + 1 < len(rows)
     body = text.from_line(first_line + lacks_corner)
-    cells, lines = body.table(width) or _evened(body.fields(), width)
+    notes: list[str] = []
+    cells, lines = body.table(width) or _evened(body.fields(), width, notes)
     if lacks_corner:
         cells = pl.concat([pl.DataFrame([[None, *header]], cells.schema, orient="row"), cells])
         lines = np.append(first_line, lines)
     decimal = source.decimal or _decimal_mark(rows, text.separator)
-    return _tidied(cells, lines, decimal, rows[:titles])
+    grid = tidy(cells, lines, decimal, rows[:titles])
+    grid.notes.extend(notes)
+    return grid
+
+
+def _ragged(fields: Fields, width: int, titles: list[list[str]]) -> Grid:
+    owners = np.repeat(np.arange(len(fields.sizes)), fields.sizes)
+    is_past = np.arange(len(owners)) - offsets_of(fields.sizes)[owners] >= width
+    is_past &= fields.cells.is_not_null().to_numpy()
+    spill = (fields.lines[owners[is_past]], fields.cells.filter(is_past)) if is_past.any() else None
+    return replace(tidy(fields.columns(width), fields.lines, ".", titles), spill=spill)
 
 
 def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
@@ -94,41 +134,13 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str | None:
     return "," if separator == ";" else None
 
 
-@contextlib.contextmanager
-def workbook(source: Source) -> Iterator[Any]:
-    excel = optional("fastexcel", "excel")
-    try:
-        yield excel.read_excel(source.data)
-    except excel.FastExcelError as error:
-        raise InputError(f"the workbook cannot be read: {str(error).splitlines()[0]}") from None
-
-
-def from_workbook(source: Source) -> Grid:
-    with workbook(source) as book:
-        if source.sheet is not None and source.sheet not in book.sheet_names:
-            raise InputError(
-                f"there is no sheet {source.sheet!r}; there are {some(book.sheet_names)}."
-            )
-        name = source.sheet or book.sheet_names[0]
-        cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-    # Excel keeps a time as a moment of its day zero, and a date as its midnight.
-    cells = cells.select(pl.all().str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00"))
-    filled = cells.select(column.name for column in cells if column.count())
-    head = [[cell or "" for cell in row] for row in filled.head(SAMPLE_LINES).rows()]
-    titles = _titles(head, len(head[0]) if head else 0)
-    grid = _tidied(cells[titles:], np.arange(titles + 1, cells.height + 1), ".", head[:titles])
-    if len(book.sheet_names) > 1 and source.sheet is None:
-        grid.notes.append(f"Read the sheet {name!r}; {option('sheet')} picks another.")
-    return grid
-
-
 def _looks_split(rows: list[list[str]]) -> bool:
     """Whether lines read as one column fall into equal numbers of fields some other way."""
     lengths = [{len(fields[0].split(other)) for fields in rows} for other in (None, *SEPARATORS)]
     return len(rows) > 1 and any(len(each) == 1 and min(each) > 1 for each in lengths)
 
 
-def _titles(rows: list[list[str]], width: int) -> int:
+def titles_in(rows: list[list[str]], width: int) -> int:
     """How many rows at the top are a title, a comment or empty: nothing but a first cell."""
     is_one_column = width == 2 and len(rows) > 1 and rows[1][-1].strip().lower() in ("0", "1", "x")
     if width == 1 or is_one_column:
@@ -142,20 +154,25 @@ def _titles(rows: list[list[str]], width: int) -> int:
     return titles if titles < len(rows) - 1 else 0
 
 
-def _evened(fields: Fields, width: int) -> tuple[pl.DataFrame, Ints]:
-    """A line may lack fields if it is blank, and have more if those are."""
+def _evened(fields: Fields, width: int, notes: list[str]) -> tuple[pl.DataFrame, Ints]:
+    """A line may lack its last field, or all if it is blank, and have more if those are blank."""
+    least = width - (width > 2 and fields.sizes[0] == width)
     owners = np.repeat(np.arange(len(fields.sizes)), fields.sizes)
     filled = np.flatnonzero((fields.cells.str.strip_chars().fill_null("") != "").to_numpy())
     rows = owners[filled]
-    is_wrong = (fields.sizes[rows] < width) | (filled - offsets_of(fields.sizes)[rows] >= width)
+    is_wrong = (fields.sizes[rows] < least) | (filled - offsets_of(fields.sizes)[rows] >= width)
     for row in rows[is_wrong][:1]:
-        raise at_line(
-            int(fields.lines[row]),
-            f"it has {plural(int(fields.sizes[row]), 'field')}, and other lines have {width}. "
-            "Quote any value that holds the separator. "
-            f"If each line is a basket, use {option('input_format', 'baskets')}.",
+        raise UnevenError(
+            f"line {fields.lines[row]}: it has {plural(int(fields.sizes[row]), 'field')}, and "
+            f"other lines have {width}. "
+            "If it is a table, quote any value that holds the separator."
         )
-    is_kept = fields.sizes >= width
+    is_kept = fields.sizes >= least
+    if len(short := fields.lines[fields.sizes == width - 1]) and least < width:
+        notes.append(
+            f"Took the last field as empty in {plural(len(short), 'short line')}, such as line "
+            f"{short[0]}."
+        )
     return fields.columns(width).filter(is_kept), fields.lines[is_kept]
 
 
@@ -165,7 +182,7 @@ def _is_blank(cells: pl.DataFrame) -> Bools:
     return cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
 
 
-def _tidied(cells: pl.DataFrame, lines: Ints, decimal: str | None, titles: list[list[str]]) -> Grid:
+def tidy(cells: pl.DataFrame, lines: Ints, decimal: str | None, titles: list[list[str]]) -> Grid:
     if not cells.width:
         raise InputError("the table is empty.")
     is_blank = _is_blank(cells)

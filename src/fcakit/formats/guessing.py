@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from fcakit.errors import InputError, at_line
+from fcakit.errors import at_line
 from fcakit.formats.grid import Grid
 from fcakit.scaling.values import BLANKS, CROSSES, FALSE_WORDS, NO_VALUE, decimal_marks
 from fcakit.words import option
 
-Kind = Literal["cross-table", "table", "baskets", "pairs"]
+Kind = Literal["cross-table", "table", "baskets", "pairs", "items"]
 
 STRAY_SHARE = 0.01
 MARKS = frozenset((*CROSSES, *BLANKS))
@@ -44,7 +44,12 @@ def _is_unlike(columns: list[list[str]], kind: Kind) -> bool | None:
     top = [column[0] for column in columns]
     recurs = [column[0] in column[1:] for column in columns]
     if kind == "baskets":
-        return _is_numbered(top, {cell for column in columns for cell in column[1:]})
+        others = {cell for column in columns for cell in column[1:]}
+        return bool(others) and is_numbered(top, others)
+    if kind == "items":
+        others = {cell for column in columns for cell in column[1:]}
+        is_headed = not top[0] or is_numbered(top[1:], others) or any(map(_HEADING.fullmatch, top))
+        return is_headed or (None if others.isdisjoint(filter(None, top)) else False)
     if kind == "pairs":
         return False if any(recurs) else any(map(_HEADING.fullmatch, top)) or None
     if not top[0]:
@@ -53,7 +58,7 @@ def _is_unlike(columns: list[list[str]], kind: Kind) -> bool | None:
         marked = columns[len(columns) > 1 :]
         used = {cell.lower() for column in marked for cell in column[1:]} | {"", "0", "1"}
         return not {column[0].lower() for column in marked} <= used & MARKS
-    numeric = [column for column in columns if _is_numeric(column[1:])]
+    numeric = [column for column in columns if is_numeric(column[1:])]
     over_numbers = [column[0] for column in numeric]
     are_years = [[bool(_YEAR.fullmatch(cell)) for cell in column] for column in numeric]
     if _counts_up(over_numbers) or (
@@ -63,20 +68,20 @@ def _is_unlike(columns: list[list[str]], kind: Kind) -> bool | None:
     if not all(decimal_marks(cell) or cell in NO_VALUE for cell in over_numbers):
         return True
     texts = [
-        flag for flag, column in zip(recurs, columns, strict=True) if not _is_numeric(column[1:])
+        flag for flag, column in zip(recurs, columns, strict=True) if not is_numeric(column[1:])
     ]
     if not texts or 2 * sum(texts) > len(texts):
         return False
     return None if over_numbers else True
 
 
-def _is_numbered(top: list[str], others: set[str]) -> bool:
+def is_numbered(top: list[str], others: set[str]) -> bool:
     """Such as `0,1,2` or `Item 1,Item 2`, over cells that are none of these."""
     headings = list(filter(None, top))
     stem = re.sub(r"\d+$", "", next(iter(headings), ""))
     runs = ([f"{stem}{start + place}" for place in range(len(headings))] for start in (0, 1))
     is_taken = any(re.fullmatch(re.escape(stem) + r"\d+", cell) for cell in others)
-    return len(headings) > 1 and bool(others) and headings in runs and not is_taken
+    return len(headings) > 1 and headings in runs and not is_taken
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -109,6 +114,18 @@ def is_cross_table(grid: Grid) -> bool:
     return is_few and (sum(map(len, strays)) <= allowed or is_headed_twice) and not has_gaps
 
 
+def has_quantities(grid: Grid) -> bool:
+    """Whether all columns but a first are small counts, a good part of which are 0."""
+    columns = [column[1:] for column in grid.sample[1:]]
+    cells = Counter(cell or "0" for column in columns for cell in column)
+    return (
+        len(columns) > 1
+        and all(map(str.isdecimal, cells))
+        and all(len(set(column) - {""}) > 2 for column in columns[:2])
+        and cells["0"] > 0.3 * cells.total()
+    )
+
+
 def _strays(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell.lower() not in MARKS]
 
@@ -129,28 +146,6 @@ def _could_be_names(cells: list[str]) -> bool:
     return len(set(cells)) > 0.7 * len(cells)
 
 
-def refuse_lookalikes(grid: Grid) -> None:
-    """Baskets of equal length and pairs would be scaled into nonsense."""
-    columns = [column[1:] for column in grid.sample]
-    rows = [[cell for cell in row if cell] for row in zip(*columns, strict=True)]
-    spread = Counter(cell for column in columns for cell in set(column) - {""})
-    is_shared = 2 * sum(number for number in spread.values() if number > 1) > spread.total()
-    has_no_repeats = all(len(set(row)) == len(row) for row in rows)
-    if len(rows) > 2 and is_shared and has_no_repeats and not _is_numeric(list(spread)):
-        raise InputError(
-            "the same values stand in different columns, as items of baskets do. "
-            f"Use {option('input_format', 'baskets')}, or {option('input_format', 'table')}."
-        )
-    if len(columns) == 2 and len(set(grid.sample[0])) < len(grid.sample[0]):
-        could_be_items = not _is_numeric(columns[1]) or all(map(str.isdecimal, spread))
-        is_measured = _is_numeric(columns[0]) and not all(map(str.isdecimal, columns[0]))
-        if could_be_items and not is_measured and 2 * len(set(map(tuple, rows))) > len(rows):
-            raise InputError(
-                "two columns may be object-attribute pairs, baskets or a table. "
-                f"Say which: {option('input_format', 'pairs')}, baskets or table."
-            )
-
-
-def _is_numeric(cells: list[str]) -> bool:
+def is_numeric(cells: list[str]) -> bool:
     values = [cell for cell in cells if cell not in NO_VALUE]
     return bool(values) and all(map(decimal_marks, values))

@@ -13,6 +13,7 @@ from fcakit.formats import guessing
 from fcakit.formats.delimited import Delimited, Fields
 from fcakit.formats.grid import SAMPLE_ROWS, Grid
 from fcakit.formats.source import Source
+from fcakit.scaling.shapes import numbered, rows_of
 from fcakit.scaling.values import tidied
 from fcakit.words import case_notes
 
@@ -50,7 +51,8 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
     if (row := left.index_of("")) is not None:
         problem = "the pair has no object. Fill it in, or remove the line."
         raise at_line(int(grid.lines[row + has_header]), problem)
-    owners, objects = _numbered(left)
+    owners, distinct = numbered(left)
+    objects = distinct.to_list()
     rows, attributes = _rows(owners, right, len(objects))
     notes += case_notes(objects) + case_notes(attributes)
     return CrossTable.mended(rows, objects, attributes, notes)
@@ -58,13 +60,5 @@ def read_pairs(grid: Grid, header: bool | None) -> CrossTable:
 
 def _rows(owners: Ints, items: pl.Series, objects: int) -> tuple[SetList, list[str]]:
     """With the attributes' names. An empty item is none."""
-    is_item = (items != "").to_numpy()
-    members, attributes = _numbered(items.filter(is_item))
-    return SetList.from_pairs(owners[is_item], members, objects, len(attributes)), attributes
-
-
-def _numbered(names: pl.Series) -> tuple[Ints, list[str]]:
-    """Each name's place among the distinct ones, in order of first appearance."""
-    distinct = names.unique(maintain_order=True)
-    places = names.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
-    return places.to_numpy(), distinct.to_list()
+    members, attributes = numbered(items)
+    return rows_of(owners, members, objects, len(attributes)), attributes.to_list()

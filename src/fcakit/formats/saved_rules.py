@@ -15,9 +15,10 @@ from fcakit.data.sheet import listed_sets
 from fcakit.errors import InputError, at_line
 from fcakit.formats import json_contexts
 from fcakit.formats.delimited import separator_of
-from fcakit.formats.grid import unguarded, workbook
+from fcakit.formats.grid import unguarded
 from fcakit.formats.results import METADATA_KEY, VERSION
 from fcakit.formats.source import Source
+from fcakit.formats.workbooks import workbook
 from fcakit.scaling.values import as_numbers
 
 RECORDS_AT_ONCE = 1 << 13

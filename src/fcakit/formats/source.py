@@ -53,7 +53,8 @@ class Source:
         return data if b"\n" in data else data.replace(b"\r", b"\n")
 
     def opening(self, length: int) -> str:
-        return self.utf8[:length].decode(errors="ignore")  # only a letter cut in two can be lost
+        is_xml = self.data.startswith(b"<?xml")  # which names its encoding to its own parser
+        return (self.data if is_xml else self.utf8)[:length].decode(errors="ignore")
 
     def lines(self) -> list[str]:
         lines = self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

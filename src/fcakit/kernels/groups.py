@@ -8,7 +8,7 @@ Sums are whole numbers, so no result depends on the order of adding.
 from typing import NamedTuple
 
 from fcakit.data.arrays import Bools, Floats, Ints, Sets
-from fcakit.kernels.bits import Bits, at, get, nothing, ones, put, word, word_of
+from fcakit.kernels.bits import Bits, at, get, nothing, ones, prefetch, put, word, word_of
 from fcakit.kernels.compilation import called, inlined, kernel
 from fcakit.kernels.fisher import log_fisher
 
@@ -16,6 +16,7 @@ RESIDUAL, WEIGHT, ROWS, OUTCOME = range(4)  # the words of a sum
 UNIT = 2.0**20  # of residuals, weights and a numeric outcome
 RIDGE = 1.0
 MOST_CUTS = 3
+AHEAD = 24  # rows: those of a large table lie too far apart for the cache
 MOST_OVERLAP = 0.6  # with an earlier group, as a share of their joint rows
 LEAST_ODDS, LEAST_GAP = (
     1.5,
@@ -40,9 +41,10 @@ class Conditions(NamedTuple):
 class Court(NamedTuple):
     """What decides whether a group may be a finding."""
 
-    bitmaps: Ints  # the rows of each condition; the last has all
+    bitmaps: Ints  # the rows of each condition
     planes: Ints  # the outcome in binary, the lowest digit first
     earlier: Ints  # the rows of each earlier finding
+    sizes: Ints  # and their numbers
     factorials: Floats
     cumulants: (
         Floats  # of a numeric outcome: λ, then the log of the mean of exp(λy) and of exp(-λy)
@@ -109,11 +111,13 @@ def _shared(group: Ints, other: Ints) -> int:
 @inlined
 def _gather(court: Court, premise: Ints, without: int, group: Ints) -> tuple[int, int]:
     """Find the rows of a premise less one condition. Returns their number and their outcome."""
-    for each in range(len(premise) + 1):
-        bitmap = court.bitmaps[premise[each - 1] if each else len(court.bitmaps) - 1]
-        if not each or each - 1 != without:
+    is_first = True
+    for each in range(len(premise)):
+        if each != without:
+            bitmap = court.bitmaps[premise[each]]
             for place in range(len(group)):
-                group[place] = bitmap[place] & (group[place] if each else -1)
+                group[place] = bitmap[place] if is_first else bitmap[place] & group[place]
+            is_first = False
     outcome = 0
     for plane in range(len(court.planes)):
         outcome += _shared(group, court.planes[plane]) << plane
@@ -121,41 +125,40 @@ def _gather(court: Court, premise: Ints, without: int, group: Ints) -> tuple[int
 
 
 @inlined
+def _earns(court: Court, group: tuple[int, int], wider: tuple[int, int], side: int) -> bool:
+    """Whether a group stands out from the rest of a wider one. Each is its rows and its outcome."""
+    (rows, outcome), rest, more = group, wider[0] - group[0], wider[1] - group[1]
+    if not rest:
+        return False
+    if court.spread:
+        gap = side * (outcome / rows - more / rest) / court.spread
+        return gap >= LEAST_GAP and gap * gap >= (-2 * court.earned - Z_SLACK) * (
+            1 / rows + 1 / rest
+        )
+    both, others = (outcome, more) if side > 0 else (rows - outcome, rest - more)
+    if both * (rest - others) < LEAST_ODDS * (rows - both) * others:
+        return False
+    return log_fisher(court.factorials, both, rows, both + others, rows + rest) <= court.earned
+
+
+@inlined
 def is_admissible(court: Court, premise: Ints, sums: Bits, group: Ints) -> bool:
-    """Whether a group stands out when read alone, is new, and needs each of its conditions."""
-    chance, side = log_chance(court, word(sums, ROWS), word(sums, OUTCOME))
+    """Whether a group stands out when read alone, needs each of its conditions, and is new."""
+    rows, outcome = word(sums, ROWS), word(sums, OUTCOME)
+    chance, side = log_chance(court, rows, outcome)
     if chance > court.needed or side * word(sums, RESIDUAL) <= 0 or side < court.side * 2 - 1:
         return False
-    rows = outcome = 0
-    for without in range(-1, len(premise) if len(premise) > 1 else 0):
-        wider, more = _gather(court, premise, without, group)
-        if without < 0:
-            rows, outcome = wider, more
-            for each in range(len(court.earlier)):
-                shared, size = (
-                    _shared(group, court.earlier[each]),
-                    _shared(court.earlier[each], court.earlier[each]),
-                )
-                if shared > MOST_OVERLAP * (rows + size - shared):
-                    return False
-        elif wider == rows:
+    if court.spread:
+        _, outcome = _gather(court, premise, -1, group)
+    for without in range(len(premise) if len(premise) > 1 else 0):
+        if not _earns(court, (rows, outcome), _gather(court, premise, without, group), side):
             return False
-        elif court.spread:
-            gap = side * (outcome / rows - (more - outcome) / (wider - rows)) / court.spread
-            if gap < LEAST_GAP or gap * gap < (-2 * court.earned - Z_SLACK) * (
-                1 / rows + 1 / (wider - rows)
-            ):
-                return False
-        else:
-            both, holders = (outcome, more) if side > 0 else (rows - outcome, wider - more)
-            for_it, against = (
-                both * (wider - rows - holders + both),
-                (rows - both) * (holders - both),
-            )
-            if (
-                for_it < LEAST_ODDS * against
-                or log_fisher(court.factorials, both, rows, holders, wider) > court.earned
-            ):
+    _gather(court, premise, -1, group)
+    for each in range(len(court.earlier)):
+        size = court.sizes[each]
+        if min(rows, size) > MOST_OVERLAP * max(rows, size):
+            shared = _shared(group, court.earlier[each])
+            if shared > MOST_OVERLAP * (rows + size - shared):
                 return False
     return True
 
@@ -201,6 +204,13 @@ def _bar(contest: Contest, space: Workspace) -> float:
     return contest.bar[0] * (1 - 1e-12) if len(space.premise) > 1 else 0.0
 
 
+@called
+def _last_cut_may_earn(court: Court, sums: Bits, wider: Bits) -> bool:
+    """The histogram settles this for a yes/no outcome, which spares a pass over the rows."""
+    group, side = (word(sums, ROWS), word(sums, OUTCOME)), 1 if word(sums, RESIDUAL) > 0 else -1
+    return court.spread > 0 or _earns(court, group, (word(wider, ROWS), word(wider, OUTCOME)), side)
+
+
 @inlined
 def _bin_added(bins: int, cut: int) -> tuple[int, bool]:
     """The bin that a cut adds to the one before it, and whether it starts afresh."""
@@ -233,7 +243,10 @@ def _score_block(
     slab = line * (bins[two] + (two > 0))
     for cell in range(slab * (bins[one] + (one > 0))):
         put(space.histogram, cell, nothing(space.histogram))
-    for row in rows:
+    for each, row in enumerate(rows):
+        ahead = rows[at(min(each + AHEAD, len(rows) - 1))]
+        prefetch(contest.sums, ahead)
+        prefetch(conditions.codes, ahead * len(bins))
         codes, sums = conditions.codes[at(row)], get(contest.sums, row)
         corner = codes[at(one)] * slab + codes[at(two)] * line
         for column in range(start, stop):
@@ -264,7 +277,9 @@ def _score_line(
     _accumulate(space.line, space.slab, added * line, line, afresh)
     if two:
         space.premise[size - 2] = conditions.firsts[two] + second
-    bar = _bar(contest, space)
+    bar, wider = _bar(contest, space), nothing(space.line)
+    for cell in range(bins[start] + 1):
+        wider += get(space.line, cell)
     for column in range(start, stop):
         last, corner = bins[column] - 1, (column - start) * stride
         at_least = below = nothing(space.line)
@@ -276,7 +291,9 @@ def _score_line(
             if (high >= bar * under_high) | (low >= bar * under_low):
                 for side in range(2):
                     space.premise[size - 1] = conditions.firsts[column] + cut + side * last
-                    _enter(court, contest, space, below if side else at_least)
+                    sums = below if side else at_least
+                    if size == 1 or _last_cut_may_earn(court, sums, wider):
+                        _enter(court, contest, space, sums)
                 bar = _bar(contest, space)
 
 
@@ -311,7 +328,9 @@ def _score_cuts(
 def _may_win(contest: Contest, rows: Ints) -> bool:
     """No part of a group scores more than its rows of one sign would, each with a term of its own."""
     weight = rising = falling = rising_squares = falling_squares = 0.0
-    for row in rows:
+    enough = 2 * RIDGE * contest.bar[0]
+    for each, row in enumerate(rows):
+        prefetch(contest.sums, rows[at(min(each + AHEAD, len(rows) - 1))])
         residual, own = (
             word_of(contest.sums, row, RESIDUAL) / UNIT,
             word_of(contest.sums, row, WEIGHT) / UNIT,
@@ -322,6 +341,11 @@ def _may_win(contest: Contest, rows: Ints) -> bool:
             rising_squares + up * up / own,
             falling_squares + down * down / own,
         )
+        if (
+            min(rising_squares, rising * rising) >= enough
+            or min(falling_squares, falling * falling) >= enough
+        ):
+            return True  # these only grow
     rest = max(1 - weight / contest.weight, 1e-12)
     most = max(
         min(rising_squares / rest, rising * rising / RIDGE),
@@ -343,6 +367,10 @@ def _list_children(
     """Find the later items in a node's rows: their sums if they end the premise, or else their rows."""
     children, found = space.children[depth], 0
     for each in range(len(rows)):
+        ahead = at(min(each + AHEAD, len(rows) - 1))
+        prefetch(contest.sums, rows[ahead])
+        prefetch(conditions.offsets, rows[ahead] + 1)
+        prefetch(conditions.members, entries[ahead] + 1)
         sums = get(contest.sums, rows[each])
         for entry in range(entries[each] + 1, conditions.offsets[at(rows[each] + 1)]):
             item = conditions.members[at(entry)]
@@ -357,6 +385,7 @@ def _list_children(
         children[child, START], children[child, END] = end, end + space.tallies[item]
         space.tallies[item], end = end, children[child, END]
     for each in range(0 if is_last else len(rows)):
+        prefetch(conditions.members, entries[at(min(each + AHEAD, len(rows) - 1))] + 1)
         for entry in range(entries[each] + 1, conditions.offsets[at(rows[each] + 1)]):
             place = at(space.tallies[at(conditions.members[at(entry)])])
             space.rows[depth, place], space.entries[depth, place] = rows[each], entry

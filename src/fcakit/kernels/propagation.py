@@ -239,6 +239,20 @@ def close_all(index: Index, sets: Sets, goal: Sets) -> None:
 
 
 @kernel
+def sift(index: Index, premises: Sets, gains: Sets, counts: Ints) -> int:
+    """Remember each implication, saturated, unless it follows. Returns how many there was room for."""
+    empty = nothing(premises)
+    for each in range(len(counts)):
+        if is_full(index):
+            return each
+        closure = get(premises, each) | get(gains, each)
+        premise = saturate(index, empty, get(premises, each), closure, counts[each], empty, 0)
+        if not closure <= premise:
+            remember(index, premise, closure - premise, counts[each])
+    return len(counts)
+
+
+@kernel
 def minimise(index: Index, suspects: Ints, start: int, saturated: Sets) -> None:
     """Saturate each suspect's premise with the other implications (Day, 1992).
 

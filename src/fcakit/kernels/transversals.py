@@ -8,22 +8,13 @@ one bit for every face that holds it; faces that are not minimal may be there to
 from typing import NamedTuple
 
 from fcakit.data.arrays import Ints
-from fcakit.kernels.bits import at, ones
+from fcakit.kernels.bits import at
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tree import NO_NODE, Nodes
 
 # Places in Hitting.state. ITEM is the family in hand; its search has not begun while DEPTH is IDLE.
 ITEM, DEPTH, VERTICES, WORDS, MOST, WORK, FOUND = range(7)
 IDLE = FRESH = -1
-
-
-class Cutoffs(NamedTuple):
-    """What cuts the search short, if only small or frequent transversals are wanted."""
-
-    max_size: int
-    min_count: int
-    holders: Ints  # for each member of the universe, the objects that have it, as bits
-    shared: Ints  # for each depth, those that have every chosen vertex
 
 
 class Hitting(NamedTuple):
@@ -34,7 +25,6 @@ class Hitting(NamedTuple):
     missed: Ints  # for each depth, the faces that no chosen vertex is in
     once: Ints  # and those that exactly one is in
     state: Ints
-    cutoffs: Cutoffs
 
 
 class Transversals(NamedTuple):
@@ -51,7 +41,7 @@ def _faces_of(search: Hitting, place: int, word: int) -> int:
 @inlined
 def _begin(search: Hitting, vertices: int, words: int) -> None:
     search.state[DEPTH], search.state[VERTICES], search.state[WORDS] = 0, vertices, words
-    search.state[MOST] = search.cutoffs.max_size
+    search.state[MOST] = vertices
     search.chosen[0] = FRESH
     for word in range(words):
         search.missed[word] = search.once[word] = 0
@@ -101,21 +91,6 @@ def _stays_minimal(search: Hitting, depth: int, words: int) -> bool:
 
 
 @inlined
-def _stays_frequent(search: Hitting, depth: int) -> bool:
-    cutoffs, count = search.cutoffs, 0
-    if not cutoffs.min_count:
-        return True
-    vertex = search.vertices[search.chosen[depth]]
-    for word in range(cutoffs.shared.shape[1]):
-        cutoffs.shared[depth + 1, word] = shared = (
-            cutoffs.shared[depth, word] & cutoffs.holders[vertex, word]
-        )
-        count += ones(shared)
-    search.state[WORK] -= cutoffs.shared.shape[1]
-    return count >= cutoffs.min_count
-
-
-@inlined
 def _next_size(search: Hitting, words: int) -> int:
     """The size of the next transversal, now in `chosen`; -1 at the end or when work runs out."""
     state, size = search.state, -1
@@ -136,7 +111,7 @@ def _next_size(search: Hitting, words: int) -> int:
             depth -= 1
             continue
         search.chosen[at(depth)] = place
-        if _stays_frequent(search, depth) and _stays_minimal(search, depth, words):
+        if _stays_minimal(search, depth, words):
             depth += 1
             search.chosen[at(depth)] = FRESH
     state[DEPTH] = depth

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fcakit.algorithms import estimation
-from fcakit.algorithms.concepts import extremes
+from fcakit.algorithms.choosing import Choice
+from fcakit.algorithms.concepts import extremes, is_short_and_wide
+from fcakit.algorithms.packing import MAX_WIDTH
 from fcakit.algorithms.plan import prepare
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import watch
@@ -32,6 +34,8 @@ class Estimate:
         Whether all of the tree was walked.
     suggested_min_count, suggested_min_support
         A threshold that should meet the budget; `None` without a budget, or if it is met already.
+    basis_seconds
+        Roughly how long the canonical basis takes, by the faster method.
 
     Examples
     --------
@@ -48,6 +52,7 @@ class Estimate:
     exact: bool
     suggested_min_count: int | None = None
     suggested_min_support: float | None = None
+    basis_seconds: float | None = None
 
     def __str__(self) -> str:
         size = (
@@ -61,7 +66,10 @@ class Estimate:
             if self.suggested_min_count
             else ""
         )
-        return f"{size}; counting them takes about {duration(self.seconds)}.{advice}"
+        basis = (
+            "" if self.basis_seconds is None else f", and the basis {duration(self.basis_seconds)}"
+        )
+        return f"{size}; counting them takes about {duration(self.seconds)}{basis}.{advice}"
 
 
 def estimate(
@@ -71,8 +79,14 @@ def estimate(
         in_time = seconds is None or samples.seconds.mean() / watch.threads <= seconds
         return bool(in_time and (concepts is None or samples.concepts.mean() < concepts))
 
-    samples = estimation.sample(prepare(rows, max(min_count, 1)), SECONDS)
-    values, is_exact = samples.concepts + extremes(rows, min_count), len(samples.concepts) == 1
+    is_turned = min_count <= 1 and is_short_and_wide(rows, min_count)
+    walked = rows.transposed() if is_turned else rows
+    samples = estimation.sample(prepare(walked, max(min_count, 1)), SECONDS)
+    ends = extremes(walked, 0) - extremes(rows, 0) if is_turned else 0
+    values, is_exact = (
+        samples.concepts + extremes(rows, min_count) + ends,
+        len(samples.concepts) == 1,
+    )
     mean = float(values.mean())
     factor = (
         1.0
@@ -99,6 +113,9 @@ def estimate(
         is_exact,
         suggestion,
         suggestion / len(rows) if suggestion else None,
+        None
+        if is_turned
+        else Choice(rows, min_count, MAX_WIDTH).seconds(float(np.mean(samples.seconds))),
     )
 
 

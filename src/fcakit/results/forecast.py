@@ -5,6 +5,9 @@ import math
 from typing import NamedTuple
 
 from fcakit.algorithms import estimation
+from fcakit.algorithms.choosing import Choice
+from fcakit.algorithms.concepts import is_short_and_wide
+from fcakit.algorithms.packing import MAX_WIDTH
 from fcakit.algorithms.plan import prepare
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import watch
@@ -25,6 +28,7 @@ class Cost(NamedTuple):
     bytes_each: int = 0  # for a concept
     rows_each: float = 0  # written for a concept
     has_covers: bool = False
+    may_search: bool = False  # for minimal premises, instead of walking
 
     def of(self, samples: estimation.Samples) -> tuple[float, float]:
         """Seconds and bytes."""
@@ -38,7 +42,7 @@ class Cost(NamedTuple):
         return seconds, concepts * (self.bytes_each + 16 * covers)
 
 
-COUNTING, BASIS = Cost(), Cost(walks=2.5)
+COUNTING, WALKED_BASIS, BASIS = Cost(), Cost(walks=2.5), Cost(walks=2.5, may_search=True)
 CONCEPTS, LATTICE = Cost(bytes_each=70, rows_each=1), Cost(bytes_each=100, has_covers=True)
 
 
@@ -47,7 +51,8 @@ def of_rules(min_confidence: float) -> Cost:
 
 
 def foresee(rows: SetList, min_count: int, cost: Cost) -> None:
-    watch.after(PROVES_LONG, functools.partial(_tell, rows, max(min_count, 1), cost))
+    if cost in (BASIS, WALKED_BASIS) or not is_short_and_wide(rows, min_count):
+        watch.after(PROVES_LONG, functools.partial(_tell, rows, max(min_count, 1), cost))
 
 
 def _tell(rows: SetList, min_count: int, cost: Cost) -> None:
@@ -57,6 +62,8 @@ def _tell(rows: SetList, min_count: int, cost: Cost) -> None:
 
     samples = estimation.sample(prepare(rows, min_count), SAMPLE_SECONDS, roughly=True)
     seconds, size = cost.of(samples)
+    if cost.may_search and seconds > SOON and watch.is_heard:
+        seconds = Choice(rows, min_count, MAX_WIDTH).seconds(float(samples.seconds.mean()))
     is_hopeless = watch.lacks_room_for(size / PLAINLY)
     if is_hopeless or (seconds > SOON and watch.is_heard):
         count = estimation.least_count_that(ends_soon, min_count, len(rows))

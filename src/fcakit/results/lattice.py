@@ -291,7 +291,7 @@ class Lattice(Concepts):
         """
         graph = optional("networkx", "networkx").DiGraph()
         graph.add_nodes_from(
-            (position, {"intent": each.intent, "count": each.count})
+            (position, {"intent": ", ".join(each.intent), "count": each.count})
             for position, each in enumerate(self)
         )
         graph.add_edges_from(self.covers.tolist())

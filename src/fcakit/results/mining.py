@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fcakit.algorithms import basis, concepts, covers, next_closure, packing
+from fcakit.algorithms.causes import Ranked
+from fcakit.algorithms.choosing import Choice
 from fcakit.algorithms.concepts import ConceptTree
 from fcakit.algorithms.implications import Basis, affordable
 from fcakit.algorithms.levelwise import Edges, Levelwise
@@ -29,6 +31,10 @@ from fcakit.words import option
 Part = TypeVar("Part")
 Found = TypeVar("Found", bound=Result[Any])
 
+UNFINISHED = {
+    "premises": "These implications hold, but need not belong to the canonical basis.",
+    "direct": "More may follow from these premises than is listed.",
+}
 FILTERED_TREE = (
     "A spanning tree filtered by confidence does not determine every confident rule; "
     "the basis of covers does."
@@ -64,9 +70,14 @@ def implications(
     origin: Origin, min_count: int, max_premise: int, method: str, venue: Venue
 ) -> Implications:
     rows = origin.data().rows
+    if method in UNFINISHED:
+        return _from_premises(origin, min_count, max_premise, method, venue)
     with _handing_over(lambda found: Implications._of_basis(origin, found or _joined(rows, []))):
         if method == "auto":
             forecast.foresee(rows, min_count, forecast.BASIS)
+            found = Choice(rows, min_count, max_premise).basis(venue)
+        elif method == "walk":
+            forecast.foresee(rows, min_count, forecast.WALKED_BASIS)
             found = basis.canonical_basis(rows, min_count, max_premise, venue)
         elif venue.executor is not None or venue.checkpoint is not None:
             raise InputError(f"Checkpoints and clusters need {option('method', 'auto')}.")
@@ -78,6 +89,22 @@ def implications(
                 for level in Levelwise(rows, min_count, max_premise, with_tree=False).levels():
                     parts.append(level.basis)  # noqa: PERF401 (what is appended must survive an error)
                 found = watch.aside(lambda: _joined(rows, parts))
+    return Implications._of_basis(origin, found)
+
+
+def _from_premises(
+    origin: Origin, min_count: int, max_premise: int, kind: str, venue: Venue
+) -> Implications:
+    rows = origin.data().rows
+
+    def partial(found: Basis | None) -> Implications:
+        return Implications._of_basis(origin, found or _joined(rows, []))._marked_incomplete(
+            UNFINISHED[kind]
+        )
+
+    with _handing_over(partial):
+        ranked = watch.aside(lambda: Ranked(rows, min_count, max_premise))
+        found = ranked.direct_basis(venue) if kind == "direct" else ranked.canonical_basis(venue)
     return Implications._of_basis(origin, found)
 
 

@@ -22,7 +22,7 @@ def recast(data: Any, old: Origin, names: Sequence[str], *columns: str) -> Origi
         table, needed = raw_table(data), [*names, *columns]
         new = Origin.of(
             *scale_table(table, scaling_for(old, needed))
-            if old.scaling
+            if old.scaling is not None
             else _by_default(table, needed)
         )
     elif hasattr(data, "shape") and len(data.shape) == 2:
@@ -33,8 +33,15 @@ def recast(data: Any, old: Origin, names: Sequence[str], *columns: str) -> Origi
     for name in set(columns) - new.values.keys():
         raise unknown("column", name, list(new.values))
     absent = [name for name in names if name not in new.attributes.positions]
-    if absent and (
-        new.scaling is not None or old.scaling is not None or len(absent) == len(names) > 2
+    has_items = (
+        new.scaling is not None
+        and all(map(new.scaling._could_make, absent))
+        and bool(new.scaling._shape.items)
+    )
+    if (
+        absent
+        and not has_items
+        and (new.scaling is not None or old.scaling is not None or len(absent) == len(names) > 2)
     ):
         raise InputError(
             f"The rules use {some(absent)}, which the data does not have. "
@@ -60,7 +67,7 @@ def scaling_for(old: Origin, names: Sequence[str]) -> Scaling | None:
     kept = [
         each for each in scales if each.kind == "labels" or wanted & {each.column, *each.attributes}
     ]
-    return Scaling(kept, old.scaling.markers)
+    return old.scaling._part(kept)
 
 
 def _by_default(

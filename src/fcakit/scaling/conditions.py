@@ -41,7 +41,7 @@ class Condition(NamedTuple):
         try:
             if scale.reading in ("number", "date"):
                 return parse_levels((text,), scale.reading)[0]
-            if scale.reading == "truth" and sign in ("=", "!="):
+            if scale.kind == "boolean" and sign in ("=", "!="):
                 return as_truths(pl.Series([text]), CROSSES, BLANKS).drop_nulls()[0]
             if sign in ("=", "!=") and (text in scale.levels or not is_strict):
                 return text

@@ -10,6 +10,7 @@ import polars as pl
 from fcakit.data.arrays import Ints
 from fcakit.scaling.values import as_texts
 
+FEW_ITEMS = 10
 MISSING_SUFFIX = " is missing"
 
 
@@ -49,17 +50,21 @@ class FittedScale:
     missing: int = 0
     reason: str = ""
     is_chosen: bool = dataclasses.field(default=False, compare=False)
+    separator: str = ""
 
     @property
     def attributes(self) -> tuple[str, ...]:
         """The names of the attributes that it became."""
         name, levels = self.column, self.levels
+        equal = [f"{name}={level}" for level in levels]
         at_least = [f"{name}>={level}" for level in levels]
         at_most = [f"{name}<={level}" for level in levels]
         between = [f"{low}<={name}<{high}" for low, high in itertools.pairwise(levels)]
         names = {
             "boolean": [name],
-            "nominal": [f"{name}={level}" for level in levels],
+            "nominal": equal,
+            "split": equal,
+            "items": list(levels),
             "bins": [*(f"{name}<{level}" for level in levels[:1]), *between, *at_least[-1:]],
             "ordinal": at_least,
             "interordinal": at_most + at_least,
@@ -71,6 +76,8 @@ class FittedScale:
         """What the column became, in words."""
         if self.kind == "labels":
             return "the objects' names"
+        if self.kind == "items" and len(self.levels) > FEW_ITEMS:
+            return f"{', '.join(self.levels[:FEW_ITEMS])} and {len(self.levels) - FEW_ITEMS:,} more"
         return ", ".join(self.attributes) or f"left out: {self.reason}"
 
     def _ranges(self, values: pl.Series) -> tuple[Ints, Ints]:

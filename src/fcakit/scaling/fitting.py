@@ -8,7 +8,7 @@ import polars as pl
 from fcakit.errors import InputError
 from fcakit.scaling.fitted import FittedScale, parse_levels
 from fcakit.scaling.frames import RawTable
-from fcakit.scaling.scales import Scale
+from fcakit.scaling.scales import DEFAULT_BINS, Scale
 from fcakit.scaling.values import (
     BLANKS,
     CROSSES,
@@ -23,6 +23,11 @@ from fcakit.words import option
 
 MOST_CATEGORIES = 200  # unless asked for
 FEW_NUMBERS = 5  # so few distinct numbers are categories
+MANY_ROWS, NEARLY_ALL = 20, 0.9
+SMALL_SCALE = [float(each) for each in range(11)]
+_MEASURES = re.compile(
+    r"(?i)\b(t|x|time|day|week|month|year|hour|age|rank|step|period|position)s?\b"
+)
 MOST_CROSSES = 2_000_000_000
 _FORMULA_ERROR = "^#[A-Z/0]+[!?]$"
 _ROW_NUMBERS = re.compile(r"(?i:id|index|nr?o?\.?|#|row|unnamed: 0|.*[ _]id)|.*[a-z]I[dD]")
@@ -33,7 +38,11 @@ def reading_of(column: Column, table: RawTable, wanted: Scale | None) -> str:
     values, kind = column.values, wanted and wanted.kind
     if kind in ("ignore", "labels") or (kind == "nominal" and values.dtype == pl.String):
         return "text"
-    if kind == "boolean" or (kind is None and _is_boolean(values)):
+    if kind == "positive":
+        return "quantity"
+    if kind == "boolean" or (
+        kind is None and _is_boolean(values, is_declared=column.name in table.orders)
+    ):
         return "truth"
     if values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime):
         return "number" if values.dtype.is_numeric() else "date"
@@ -51,7 +60,9 @@ def read_as(column: Column, reading: str, table: RawTable) -> Column:
     if (stray := values.is_not_null() & typed.is_null()).any():
         row = column.first_row(stray)
         value = values[int(column.codes[row])]
-        noun = {"truth": "true or false", "number": "a number", "date": "a date"}[reading]
+        noun = {"truth": "true or false", "number": "a number", "date": "a date"}.get(
+            reading, "a quantity"
+        )
         raise InputError(
             f"{table.place(row)}: {value!r} in column {column.name!r} is not {noun}. "
             f"Correct it, name it with {option('missing')}, "
@@ -67,6 +78,9 @@ def _typed(column: Column, reading: str, decimal: str | None) -> pl.Series:
         return as_texts(values)
     if reading == "number":
         return as_numbers(values, decimal, column.name) if is_text else values
+    if reading == "quantity":
+        numbers = _typed(column, "number", decimal).cast(pl.Float64, strict=False)
+        return (numbers > 0).zip_with(values.is_not_null(), pl.Series([False]))
     if reading == "truth":
         truths = as_truths(values, CROSSES, BLANKS)
         # In a column of crosses alone, a blank says no; it is not a gap.
@@ -81,12 +95,43 @@ def _typed(column: Column, reading: str, decimal: str | None) -> pl.Series:
 
 
 def is_label(column: Column, reading: str, *, is_first: bool) -> bool:
-    """Whether the column names its rows: by unique text, or by numbers under a heading like `id`."""
-    numbers_rows = reading == "number" and is_first and _ROW_NUMBERS.fullmatch(column.name)
-    if reading != "text" and not numbers_rows:
+    """Whether the column names its rows: by text that is all but unique, or by a number that runs."""
+    rows, present = len(column.codes), column.values.drop_nulls()
+    if rows < 2 or len(column.gaps()) or reading not in ("text", "number"):
         return False
-    rows = len(column.codes)
-    return rows > 1 and column.values.count() == rows == column.values.drop_nulls().n_unique()
+    if reading == "text":
+        return present.n_unique() >= (NEARLY_ALL * rows if is_first and rows >= MANY_ROWS else rows)
+    if not is_first or present.n_unique() < rows:
+        return False
+    if _ROW_NUMBERS.fullmatch(column.name):
+        return True
+    numbers = column.values.cast(pl.Float64, strict=False).gather(column.codes)
+    is_running = rows >= MANY_ROWS and numbers[0] in (0, 1) and (numbers.diff() == 1).all()
+    return is_running and not _MEASURES.search(column.name)
+
+
+def shared_scale(columns: list[Column], table: RawTable) -> dict[str, Scale]:
+    """The same cuts for columns of whole numbers over one small range, as a questionnaire has."""
+    small = {}
+    for column in columns:
+        opening = _typed(column._replace(values=column.values.head(100)), "number", table.decimal)
+        if opening.cast(pl.Float64).drop_nulls().is_in(SMALL_SCALE).all():
+            numbers = _typed(column, "number", table.decimal).cast(pl.Float64)
+            if numbers.drop_nulls().is_in(SMALL_SCALE).all() and numbers.n_unique() > 2:
+                small[column.name] = numbers.gather(column.codes).drop_nulls().to_numpy()
+    if len(small) < 3:
+        return {}
+    low, high = (np.median([end(each) for each in small.values()]) for end in (np.min, np.max))
+    alike = [
+        name
+        for name, each in small.items()
+        if abs(each.min() - low) + abs(each.max() - high) <= (high - low) / 2
+    ]
+    pooled = pl.Series(np.concatenate([np.zeros(0), *(small[name] for name in alike)]))
+    if len(alike) < 3 or pooled.n_unique() <= FEW_NUMBERS:
+        return {}
+    cuts = _quantiles(Column.of(pooled, trim=False), pooled.unique().sort(), DEFAULT_BINS)
+    return dict.fromkeys(alike, Scale("bins", tuple(cuts)))
 
 
 def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | None) -> FittedScale:
@@ -95,7 +140,7 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
     scale = wanted or _default(distinct, reading, len(column.codes))
     if isinstance(scale, str):
         return FittedScale(name, "ignore", reason=scale)
-    if scale.kind == "boolean":
+    if scale.kind in ("boolean", "positive"):
         return FittedScale(name, "boolean", reading)
     if scale.kind == "nominal":
         present = as_texts(distinct).to_list()
@@ -129,10 +174,12 @@ def _has_strays(texts: pl.Series, numbers: pl.Series) -> bool:
     return is_measured and is_mostly_numbers and not texts.str.contains(r"^0\d").any()
 
 
-def _is_boolean(values: pl.Series) -> bool:
+def _is_boolean(values: pl.Series, *, is_declared: bool) -> bool:
     if values.dtype != pl.String and not values.dtype.is_numeric():
         return False
     present = values.drop_nulls()
+    if values.dtype == pl.String and not is_declared and present.is_in(["y", "Y"]).any():
+        present = present.filter(~present.is_in(["y", "Y", "n", "N"])).extend_constant("yes", 1)
     return (
         len(present) > 0
         and not as_truths(present.head(20)).has_nulls()

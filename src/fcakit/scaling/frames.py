@@ -1,6 +1,6 @@
 """Raw tables, whichever library or file they come from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,15 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     lines: Ints | None = None  # for a file of text, each row's line; types are then inferred
     decimal: str | None = "."  # what a comma or point means where both readings fit; None: unknown
+    spill: tuple[Ints, pl.Series] | None = None  # the cells past the last column, after their rows
+    orders: dict[str, list[str]] = field(default_factory=dict)  # the values that a file declares
+    is_named: bool = False  # whether other columns name the objects
+
+    def skipping(self, rows: int) -> "RawTable":
+        """A file of text has lost those rows already, before its kind was told."""
+        if not rows or self.lines is not None:
+            return self
+        return replace(self, frame=self.frame[rows:], labels=self.labels and self.labels[rows:])
 
     def place(self, row: int) -> str:
         return f"row {row}" if self.lines is None else f"line {self.lines[row]}"
@@ -62,14 +71,19 @@ def _without_index(frame: pl.DataFrame) -> tuple[pl.DataFrame, list[str] | None]
 
 
 def _from_pandas(column: Any) -> pl.Series:
+    if column.dtype.name.startswith("Sparse"):
+        column = column.sparse.to_dense()
+    if getattr(column.dtype, "tz", None) is not None:  # the time on the clock there
+        column = column.dt.tz_localize(None)
     if column.dtype == "category" and column.cat.ordered:
         order = pl.Enum(list(map(str, column.cat.categories)))
-        return _as_text(column).cast(order)
+        places = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
+        return order.categories.gather(places).cast(order)
     if column.dtype.name.startswith(("period", "interval", "category", "complex")):
         return _as_text(column)
     try:
         return pl.Series(column)
-    except (TypeError, ValueError):  # values of several types
+    except (TypeError, ValueError, OverflowError):  # values of several types
         return _as_text(column)
 
 

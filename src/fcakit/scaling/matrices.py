@@ -1,8 +1,10 @@
 """Cross tables from what Python programs have at hand: arrays, sparse matrices, frames, baskets."""
 
 import numbers
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,16 @@ def from_matrix(
     objects, attributes = (
         None if names is None else list(listed(names)) for names in (objects, attributes)
     )
+    if hasattr(matrix, "columns") and hasattr(
+        matrix, "sparse"
+    ):  # pandas has that if all columns are
+        is_plain = np.array_equal(matrix.index, np.arange(len(matrix)))
+        objects = list(matrix.index) if objects is None and not is_plain else objects
+        attributes = list(matrix.columns) if attributes is None else attributes
+        if not any(each.fill_value for each in matrix.dtypes):
+            matrix = matrix.sparse.to_coo()
+        else:
+            matrix = matrix.sparse.to_dense()
     if hasattr(matrix, "columns"):
         from fcakit.scaling.frames import as_polars
 
@@ -38,27 +50,42 @@ def from_matrix(
 def from_baskets(baskets: Iterable[Iterable[Any]], objects: Iterable[Any] | None) -> CrossTable:
     """Attributes come in the order in which they first appear."""
     if hasattr(baskets, "columns"):
-        raise InputError("That is a table. Use Context.from_table, or pass one column of lists.")
+        return _from_padded(baskets, objects)
     if hasattr(baskets, "items"):  # a mapping, or a pandas series, from objects to their baskets
         objects = [name for name, _ in baskets.items()] if objects is None else objects
         baskets = [basket for _, basket in baskets.items()]
     lists = [
-        sorted(basket, key=str) if isinstance(basket, set | frozenset) else list(listed(basket))
+        basket
+        if type(basket) is list
+        else sorted(basket, key=str)
+        if isinstance(basket, set | frozenset)
+        else list(listed(basket))
         for basket in baskets
     ]
-    items = list(chain.from_iterable(lists))
-    distinct = dict.fromkeys(items)
+    sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+    distinct: dict[Any, int] = defaultdict(count().__next__)
+    members = np.fromiter(
+        map(distinct.__getitem__, chain.from_iterable(lists)), np.int32, sizes.sum()
+    )
     if any(item is None or item != item for item in distinct):
         raise InputError(
             "A basket holds None or NaN, which is not an item. Leave missing values out."
         )
     names = Names("attribute", distinct)
-    places = {item: place for place, item in enumerate(distinct)}
-    members = np.fromiter(map(places.__getitem__, items), np.int32, len(items))
-    rows = SetList.from_sizes(
-        np.fromiter(map(len, lists), np.int64, len(lists)), members, len(names)
-    ).sorted()
+    rows = SetList.from_sizes(sizes, members, len(names)).sorted()
     return CrossTable(rows, Names("object", len(rows) if objects is None else objects), names)
+
+
+def _from_padded(frame: Any, objects: Iterable[Any] | None) -> CrossTable:
+    """A frame with a basket in each row."""
+    from fcakit.scaling.frames import raw_table
+    from fcakit.scaling.scaling import scale_table
+    from fcakit.scaling.shapes import Shape
+
+    table, *_ = scale_table(raw_table(frame), None, shape=Shape(items=("1-",)))
+    if set(table.attributes.all) <= {"0", "1", "true", "false"}:
+        raise InputError("That is a table of crosses, not of items. Use Context(frame).")
+    return table if objects is None else replace(table, objects=Names("object", objects))
 
 
 def _dense(matrix: Any, width_if_empty: int) -> SetList:

@@ -7,7 +7,17 @@ from typing import Any
 
 from fcakit.errors import InputError
 
-KINDS = ("nominal", "ordinal", "interordinal", "bins", "boolean", "labels", "ignore")
+KINDS = (
+    "nominal",
+    "ordinal",
+    "interordinal",
+    "bins",
+    "boolean",
+    "positive",
+    "split",
+    "labels",
+    "ignore",
+)
 DEFAULT_BINS = 3
 
 
@@ -40,6 +50,8 @@ class Scale:
             return text
         kind, _, rest = str(text).strip().partition(":")
         kind = kind.lower()
+        if kind == "split":
+            return split(str(text).partition(":")[2] or ";")
         values = tuple(value.strip() for value in rest.split(",") if value.strip())
         if kind == "bins" and rest.strip().isdecimal():
             return bins(int(rest))
@@ -167,6 +179,50 @@ def boolean() -> Scale:
     ('0',)
     """
     return Scale("boolean")
+
+
+def positive() -> Scale:
+    """For quantities: one attribute, named as the column, that the rows above 0 have.
+
+    Returns
+    -------
+    Scale
+        An empty cell counts as 0.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> fca.Context.from_table(pl.DataFrame({"tea": [2, 0]}), {"*": fca.positive()}).extent("tea")
+    ('0',)
+    """
+    return Scale("positive")
+
+
+def split(separator: str = ";") -> Scale:
+    """For cells that list several answers: an attribute `drinks=tea` for each.
+
+    Parameters
+    ----------
+    separator
+        What stands between the answers.
+
+    Returns
+    -------
+    Scale
+        An empty cell lists none.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> meals = pl.DataFrame({"eats": ["jam;rye", "jam"]})
+    >>> fca.Context.from_table(meals, {"eats": fca.split(";")}).attributes
+    ('eats=jam', 'eats=rye')
+    """
+    if not isinstance(separator, str) or not separator:
+        raise InputError(f"Give the text between the answers, such as ';'; not {separator!r}.")
+    return Scale("split", (separator,))
 
 
 def labels() -> Scale:

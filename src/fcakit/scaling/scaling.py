@@ -10,10 +10,11 @@ from fcakit.data.crosstable import CrossTable
 from fcakit.data.names import Selection
 from fcakit.engine.options import Limits, all_or_nothing
 from fcakit.errors import InputError
-from fcakit.scaling import tables
+from fcakit.scaling import shaping
 from fcakit.scaling.fitted import FittedScale
 from fcakit.scaling.frames import RawTable, raw_table
 from fcakit.scaling.scales import Scale
+from fcakit.scaling.shapes import Shape
 from fcakit.scaling.values import Column
 from fcakit.views.markup import html_table
 from fcakit.words import listed, unknown
@@ -37,9 +38,11 @@ class Scaling(Mapping[str, FittedScale]):
     age: bins: age<18, age>=18
     """
 
-    def __init__(self, scales: list[FittedScale], markers: tuple[str, ...]) -> None:
+    def __init__(
+        self, scales: list[FittedScale], markers: tuple[str, ...], shape: Shape | None = None
+    ) -> None:
         self._scales = {scale.column: scale for scale in scales}
-        self.markers = markers
+        self.markers, self._shape = markers, shape or Shape()
 
     def __getitem__(self, column: str) -> FittedScale:
         if column not in self._scales:
@@ -91,10 +94,11 @@ class Scaling(Mapping[str, FittedScale]):
         wanted = list(self) if columns is None else list(listed(columns))
         if strays := [name for name in wanted if name not in self]:
             raise unknown("column", strays[0], list(self))
-        table, *_ = scale_table(
-            raw_table(frame), Scaling([self[name] for name in wanted], self.markers)
-        )
+        table, *_ = scale_table(raw_table(frame), self._part([self[name] for name in wanted]))
         return pl.DataFrame(table.rows.to_dense(), table.attributes.all, orient="row")
+
+    def _part(self, scales: list[FittedScale]) -> "Scaling":
+        return Scaling(scales, self.markers, self._shape)
 
     def _summary(self) -> list[tuple[str, str, int, str]]:
         """For each column: its name, its scale, its missing values, and what it became."""
@@ -103,7 +107,8 @@ class Scaling(Mapping[str, FittedScale]):
     def _could_make(self, attribute: str) -> bool:
         """Whether an attribute is a category that these rows merely happen to lack."""
         return any(
-            scale.kind == "nominal" and attribute.startswith(f"{column}=")
+            scale.kind == "items"
+            or (scale.kind in ("nominal", "split") and attribute.startswith(f"{column}="))
             for column, scale in self.items()
         )
 
@@ -111,13 +116,18 @@ class Scaling(Mapping[str, FittedScale]):
         return {
             "markers": list(self.markers),
             "columns": [dataclasses.asdict(scale) for scale in self.values()],
+            "shape": dataclasses.asdict(self._shape),
         }
 
     @classmethod
     def _from_json(cls, data: dict[str, Any]) -> "Scaling":
         try:
             columns = [{**column, "levels": tuple(column["levels"])} for column in data["columns"]]
-            return cls([FittedScale(**column) for column in columns], tuple(data["markers"]))
+            return cls(
+                [FittedScale(**column) for column in columns],
+                tuple(data["markers"]),
+                Shape.of(**data.get("shape", {})),
+            )
         except (KeyError, TypeError) as error:
             raise InputError(f"the saved scaling is damaged ({error}).") from None
 
@@ -130,15 +140,19 @@ def scale_table(
     scales: Scales,
     missing: Sequence[str] | None = None,
     keep_missing: bool = False,
+    shape: Shape | None = None,
 ) -> tuple[CrossTable, Scaling, dict[str, Column]]:
     """The context, the scaling, and the values of the columns that became attributes."""
     if not isinstance(scales, Mapping | None):
         raise InputError("scales must map column names to scales, as {'mass': fca.bins(3)} does.")
+    shape = shape_of(scales, shape or Shape())
+    table = table.skipping(shape.skip)
     if isinstance(scales, Scaling):
-        fitted, markers = tables.reapplied(table, scales.values(), scales.markers), scales.markers
+        made = shaping.again(table, shape, list(scales.values()), scales.markers)
     else:
-        wanted = {str(name): Scale._of(scale) for name, scale in (scales or {}).items()}
-        fitted, markers = tables.fitted(table, wanted, missing, keep_missing)
-    scaling = Scaling([scale for scale, _ in fitted], markers)
-    values = {scale.column: column for scale, column in fitted if scale.attributes}
-    return tables.crosses(table, fitted, markers), scaling, values
+        made = shaping.afresh(table, shape, scales or {}, missing, keep_missing)
+    return made.table, Scaling(made.scales, made.markers, shape), made.values
+
+
+def shape_of(scales: Scales, given: Shape) -> Shape:
+    return given.over(scales._shape) if isinstance(scales, Scaling) else given

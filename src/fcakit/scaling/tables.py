@@ -33,16 +33,19 @@ Done = TypeVar("Done")
 
 
 def fitted(
-    table: RawTable, wanted: dict[str, Scale], missing: Sequence[str] | None, keep_missing: bool
+    table: RawTable,
+    wanted: dict[str, Scale],
+    others: Scale | None,
+    missing: Sequence[str] | None,
+    keep_missing: bool,
 ) -> tuple[list[Scaled], tuple[str, ...]]:
     """Every column with its scale, and the texts that were read as missing values."""
-    _require(table, wanted)
     columns = _side_by_side(partial(Column.of, trim=table.lines is not None), table.frame)
     markers = _markers(columns, table) if missing is None else ("", *listed(missing))
     return [
         (dataclasses.replace(scale, keeps_missing=keep_missing and scale.missing > 0), column)
         for scale, column in _fit_all(
-            [column.without(markers) for column in columns], table, wanted
+            [column.without(markers) for column in columns], table, wanted, others
         )
     ], markers
 
@@ -79,7 +82,9 @@ def _markers(columns: list[Column], table: RawTable) -> tuple[str, ...]:
     return tuple(sorted(markers))
 
 
-def _fit_all(columns: list[Column], table: RawTable, wanted: dict[str, Scale]) -> list[Scaled]:
+def _fit_all(
+    columns: list[Column], table: RawTable, wanted: dict[str, Scale], others: Scale | None
+) -> list[Scaled]:
     dtypes = table.frame.schema  # Polars builds it anew on each use
 
     def reading_of(column: Column) -> str | None:
@@ -89,6 +94,17 @@ def _fit_all(columns: list[Column], table: RawTable, wanted: dict[str, Scale]) -
     readings = dict(zip(table.frame.columns, _side_by_side(reading_of, columns), strict=True))
     if (labels := _label_column(columns, readings, table, wanted)) is not None:
         wanted = {**wanted, labels: Scale("labels")}
+    if others is not None:
+        wanted = dict.fromkeys(readings, others) | wanted
+        readings = dict(zip(readings, _side_by_side(reading_of, columns), strict=True))
+    alike = fitting.shared_scale(
+        [
+            column
+            for column in columns
+            if readings[column.name] == "number" and column.name not in wanted
+        ],
+        table,
+    )
 
     def fit(column: Column) -> Scaled:
         name, dtype = column.name, dtypes[column.name]
@@ -96,11 +112,14 @@ def _fit_all(columns: list[Column], table: RawTable, wanted: dict[str, Scale]) -
         if reading is None:
             return FittedScale(name, "ignore", reason=f"it holds values of type {dtype}"), column
         if scale is not None and scale.kind in ("labels", "ignore"):
-            return FittedScale(name, scale.kind, reason="as asked"), column
+            return FittedScale(name, scale.kind, reading, reason="as asked"), column
         column = fitting.read_as(column, reading, table)
         order = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else None
+        if scale is not None and scale.kind.endswith("ordinal"):
+            order = table.orders.get(name, order)
         made = dataclasses.replace(
-            fitting.fit(column, reading, scale, order), is_chosen=scale is not None
+            fitting.fit(column, reading, scale or alike.get(name), order),
+            is_chosen=scale is not None,
         )
         return _counting_gaps(made, column), column
 
@@ -116,7 +135,12 @@ def _label_column(
     """The first column that could name the objects, unless they have names."""
     # Row numbers, such as are left in a filtered frame, give way to a column of real names.
     has_labels = table.labels is not None and not all(map(str.isdecimal, table.labels[:100]))
-    if has_labels or len(columns) < 2 or any(scale.kind == "labels" for scale in wanted.values()):
+    if (
+        has_labels
+        or table.is_named
+        or len(columns) < 2
+        or any(scale.kind == "labels" for scale in wanted.values())
+    ):
         return None
     for place, column in enumerate(columns):
         reading = None if column.name in wanted else readings[column.name]
@@ -145,7 +169,9 @@ def _reapply(scale: FittedScale, column: Column, table: RawTable) -> Scaled:
 
 
 def _counting_gaps(scale: FittedScale, column: Column) -> FittedScale:
-    return dataclasses.replace(scale, missing=len(column.gaps()) if scale.attributes else 0)
+    # Weka's baskets have t for an item and a missing value for its lack.
+    has_gaps = scale.attributes and not (scale.kind == "nominal" and scale.levels == ("t",))
+    return dataclasses.replace(scale, missing=len(column.gaps()) if has_gaps else 0)
 
 
 def crosses(table: RawTable, fitted: list[Scaled], markers: tuple[str, ...]) -> CrossTable:
@@ -208,8 +234,8 @@ def _notes(scales: list[FittedScale], markers: tuple[str, ...]) -> list[str]:
     notes += case_notes([name for scale in scales for name in scale.attributes])
     notes += [
         f"Objects are named by column {scale.column!r}."
-        for scale in scales[1:]
-        if scale.kind == "labels"
+        for place, scale in enumerate(scales)
+        if scale.kind == "labels" and (place or scale.reading == "number")
     ]
     if missing := sum(scale.missing for scale in scales):
         words = [marker for marker in markers if marker not in ALWAYS_MISSING]

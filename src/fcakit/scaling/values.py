@@ -33,6 +33,7 @@ _DAYS = (
 )  # fmt: skip
 _SHORT_DAYS = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%y")
 _SHORT_DAY = r"^(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?-[A-Za-z]{3}-)\d\d\b"
+_OFFSET = r"(\d:\d\d(?:\.\d+)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 _TEXTS = (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null)
 _SAMPLE = 50
 MOSTLY = 0.7
@@ -40,7 +41,7 @@ MOSTLY = 0.7
 
 def tidied(texts: pl.Series) -> pl.Series:
     """Trimmed, and with accents in one form, so that texts that look the same are equal."""
-    return texts.str.strip_chars().str.normalize("NFC")
+    return texts.str.strip_chars().str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
 
 
 class Column(NamedTuple):
@@ -53,6 +54,9 @@ class Column(NamedTuple):
         name, cells = cells.name, cells.alias("")  # Polars would take ^a$ for a pattern
         if cells.dtype == pl.Float32:  # or 0.1 would become 0.10000000149
             cells = cells.cast(pl.String).cast(pl.Float64)
+        is_exact = cells.dtype.is_integer() or cells.dtype.is_decimal()
+        if is_exact and _has_long_numbers(cells):
+            cells = cells.cast(pl.String)
         if cells.dtype.is_float() or cells.dtype.is_decimal():
             cells = cells.cast(pl.Float64).fill_nan(None)
         if cells.dtype not in _TEXTS:
@@ -78,6 +82,13 @@ class Column(NamedTuple):
 
     def first_row(self, flagged: pl.Series) -> int:
         return int(np.argmax(flagged.fill_null(False).to_numpy()[self.codes]))
+
+
+def _has_long_numbers(cells: pl.Series) -> bool:
+    """Numbers that a float cannot tell apart are codes, as they are in a file."""
+    floats = cells.cast(pl.Float64)
+    may_be = cells.dtype.is_decimal() or (floats.abs() >= 2**53).any()
+    return may_be and floats.n_unique() < cells.n_unique()
 
 
 def is_scalable(dtype: pl.DataType) -> bool:
@@ -121,6 +132,8 @@ def as_numbers(texts: pl.Series, decimal: str | None, name: str) -> pl.Series:
 
 def as_dates(texts: pl.Series, name: str) -> pl.Series | None:
     """None unless most texts are dates of one form; then null for the others."""
+    if texts.head(_SAMPLE).str.contains(_OFFSET).any():  # times are those on the clock
+        texts = texts.str.replace(_OFFSET, "$1")
     present = texts.drop_nulls()
     sample = present.head(_SAMPLE)
 
@@ -133,7 +146,7 @@ def as_dates(texts: pl.Series, name: str) -> pl.Series | None:
     forms = [day + time for day in (_SHORT_DAYS if is_short else _DAYS) for time in _TIMES]
     readings = [
         texts.str.to_datetime(form, strict=False, time_unit="us")
-        for form in (*forms, "%Y-%m-%dT%H:%M:%S%.f%#z")
+        for form in forms
         if is_usual(sample.str.to_datetime(form, strict=False).is_not_null())
     ]
     most = max(map(pl.Series.count, readings), default=0)

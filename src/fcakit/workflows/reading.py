@@ -10,7 +10,7 @@ import polars as pl
 
 from fcakit.context import Context
 from fcakit.data.crosstable import CrossTable
-from fcakit.data.names import Names, NameSets
+from fcakit.data.names import Names, NameSets, Selection
 from fcakit.data.setlist import SetList
 from fcakit.engine.checks import one_of
 from fcakit.engine.options import Limits, all_or_nothing
@@ -24,7 +24,8 @@ from fcakit.results.implications import Implications
 from fcakit.results.measures import MEASURES
 from fcakit.results.origin import Origin
 from fcakit.results.rules import Rules, Stored
-from fcakit.scaling.scaling import Scales, Scaling, scale_table
+from fcakit.scaling.scaling import Scales, Scaling, scale_table, shape_of
+from fcakit.scaling.shapes import Columns, Shape
 
 _ONLY_MENTIONED = (
     'This file lists no attributes, so "never together" concludes just those that it mentions.'
@@ -44,6 +45,11 @@ def read(
     scales: Scales = None,
     missing: Sequence[str] | None = None,
     keep_missing: bool = False,
+    objects: Columns = None,
+    items: Columns = None,
+    columns: Columns = None,
+    without: Selection | None = None,
+    skip: int = 0,
     **limits: Unpack[Limits],
 ) -> Context:
     r"""A context from any supported file.
@@ -62,8 +68,8 @@ def read(
         For delimited text: the character between fields, whether the first line names the columns,
         and the decimal mark. By default the content decides.
     sheet
-        The sheet of a workbook; by default the first.
-    scales, missing, keep_missing
+        The sheet of a workbook; by default the first that has cells.
+    scales, missing, keep_missing, objects, items, columns, without, skip
         For a raw table, as in `Context.from_table`.
 
     Returns
@@ -81,13 +87,14 @@ def read(
     one_of("decimal", decimal or ".", (".", ","))
     with naming(path):
         source = Source(*read_bytes(path), encoding, separator, header, decimal, sheet)
-        content = read_context(source, format, has_scales=bool(scales))
+        shape = shape_of(scales, Shape.of(objects, items, columns, without, skip))
+        content, shape = read_context(source, format, shape, has_scales=bool(scales))
         del source  # its text may be as large as the table
         if not isinstance(content, CrossTable):
-            return Context._of(*scale_table(content, scales, missing, keep_missing))
-        if scales:
-            raise InputError("this is a context already, so it has no columns to scale.")
-        return Context._of(content)
+            return Context._of(*scale_table(content, scales, missing, keep_missing, shape))
+        if scales or shape.objects or shape.items:
+            raise InputError("this is a context already, so it has no columns of values.")
+        return Context._of(shape.trimmed(content) if shape.columns or shape.without else content)
 
 
 def example() -> Context:
@@ -161,7 +168,7 @@ def naming(path: Location | IO[Any]) -> Iterator[None]:
         yield
     except InputError as error:
         name = "standard input" if path == "-" else name_of(path) or "the open file"
-        raise InputError(f"{name}: {error}") from None
+        raise type(error)(f"{name}: {error}") from None
 
 
 def _result(frame: pl.DataFrame, header: dict[str, Any]) -> Findings | Rules | Implications:

@@ -63,17 +63,17 @@ class Ranked:
         """If a limit stops the run, the error carries implications that hold."""
         return self._run(self.search(is_direct=False), venue, self._sifted)
 
-    def _run(self, job: PremiseSearch, venue: Venue, finish: Callable[[Basis], Basis]) -> Basis:
+    def _run(self, job: PremiseSearch, venue: Venue, finish: Callable[[list[Basis]], Basis]) -> Basis:
         ledger = PremiseLedger(job)
 
         def some(_: object) -> Basis:
             sizes = np.cumsum([len(each.counts) for each in ledger.found])
             ledger.found = ledger.found[: np.searchsorted(sizes, affordable() // 8, "right")]
-            return self._named(self._merged(ledger.joined()))
+            return self._named(self._merged(ledger.found))
 
         with salvaging(some):
             Run(job, ledger, venue).finish()
-            return watch.aside(lambda: self._named(finish(ledger.joined())))
+            return watch.aside(lambda: self._named(finish(ledger.found)))
 
     def _closures_of_one(self) -> SetList:
         bits, closures = packing.bitmaps(self._columns), []
@@ -87,8 +87,9 @@ class Ranked:
     def _top(self) -> Basis:
         return Basis.of_top(np.flatnonzero(self._is_top), len(self._rows), self._width)
 
-    def _merged(self, found: Basis) -> Basis:
+    def _merged(self, batches: list[Basis]) -> Basis:
         """Each premise once."""
+        found = Basis.join(batches, self._width)
         premises, places = packing.distinct(found.premises.sorted())
         gains = found.conclusions.keep(found.counts[found.conclusions.owners] > 0)
         counts = np.zeros(len(premises), np.int32)
@@ -98,7 +99,7 @@ class Ranked:
         )
         return Basis.join([self._top(), Basis(premises, conclusions, counts)], self._width)
 
-    def _sifted(self, found: Basis) -> Basis:
+    def _sifted(self, batches: list[Basis]) -> Basis:
         width, words = self._width, packing.words_for(self._width)
         each = np.arange(width)
         firsts = Basis(
@@ -108,12 +109,13 @@ class Ranked:
             ),
             np.append(len(self._rows), self._columns.sizes).astype(np.int32),
         )
-        found = Basis.join([firsts, found], width)
-        order = packing.rising_order(found.premises.sizes)
-        order = order[packing.falling_order(found.counts[order])]
+        found = Found.join([Found(packing.pack(each.premises, words), packing.pack(each.conclusions, words), each.counts) for each in (firsts, *batches)], words)
+        halves = found.premises.view(np.int32)
+        order = packing.firsts_among(np.arange(0, len(halves) + 1, 2 * words), halves)
+        order = np.flatnonzero(order == np.arange(len(order)))  # each premise once
+        order = order[packing.rising_order(packing.sizes_of(found.premises)[order])]
         store = Store(words)
-        premises, gains = (packing.pack(sets, words, None, order) for sets in found[:2])
-        store.extend(Found(premises, gains, found.counts[order]), sifted=True)
+        store.extend(found.take(order[packing.falling_order(found.counts[order])]), sifted=True)
         # A premise can be too large only beside a later one with the same closure.
         kept = store.since(0)
         closures = packing.sets_of(packing.words_of(kept.premises) | packing.words_of(kept.gains))
@@ -147,7 +149,7 @@ def minimal_premises(
         local, np.flatnonzero(kept == target), min_count, max_size, needs_rows=False
     )
     Run(job, ledger := PremiseLedger(job), HERE).finish()
-    found = ledger.joined()
+    found = Basis.join(ledger.found, len(kept))
     premises = found.premises.sorted()
     order = packing.lectic_order(premises.offsets, premises.members)[::-1]
     order = order[np.lexsort((premises.sizes[order], -found.counts[order]))]

@@ -135,10 +135,16 @@ def lectic_order(offsets: Ints, values: NDArray[Any], order: Ints | None = None)
     return order
 
 
+def firsts_among(offsets: Ints, values: Ints) -> Ints:
+    """For each run of values, the position of the first that equals it."""
+    firsts = np.empty(len(offsets) - 1, np.int64)
+    slots = np.full(2 << len(firsts).bit_length(), -1, np.int32)
+    setlists.first_equals(offsets, values, slots, firsts)
+    return firsts
+
+
 def distinct(sets: SetList) -> tuple[SetList, Ints]:
     """The different ones among sets with rising members, and for each set its place among them."""
-    firsts = np.empty(len(sets), np.int64)
-    slots = np.full(2 << len(sets).bit_length(), -1, np.int32)
-    setlists.first_equals(sets.offsets, sets.members, slots, firsts)
+    firsts = firsts_among(sets.offsets, sets.members)
     is_first = firsts == np.arange(len(sets))
     return sets.take(np.flatnonzero(is_first)), offsets_of(is_first)[firsts]

@@ -36,6 +36,7 @@ ROOM = 1 << 14  # premises in a turn
 SHORTEST_TURN = 100_000
 BLOCK = 64 * BLOCK_WORDS
 SAMPLED_TARGETS, DICE = 16, 20_011
+WARM = 0.6  # the pace of the whole search, beside that of a sample with cold caches
 SIFTING = 1.2e-6  # seconds for each premise found
 
 
@@ -103,7 +104,7 @@ class PremiseFinder:
         self._job, self._part = job, -1
         self._tally = np.zeros(DIE + 1, np.int64)
         width = job.rows.universe
-        self._out = Premises(np.empty((ROOM, 3), np.int32), np.empty(24 * ROOM + width, np.int32))
+        self._out = Premises(np.empty((ROOM, 3), np.int32), *np.empty((2, 16 * ROOM + width), np.int32))
         depths = min(job.max_size, len(job.rows), int(job.rows.sizes.max(initial=0)) + 1) + 2
         blocks = len(job.rows) // BLOCK + 2
         self._ranges = np.empty((depths, 2), np.int64)
@@ -116,6 +117,7 @@ class PremiseFinder:
             private=packing.unset_sets(depths * blocks, BLOCK_WORDS),
             closure=np.empty(width + 1, np.int32),
         )
+        self.spent = np.zeros(2)  # seconds in the kernel, and its work
         self.thinning = Thinning(1.0, np.zeros(1), np.zeros(2))
 
     def hurry(self) -> None:
@@ -132,10 +134,11 @@ class PremiseFinder:
     def run(self, task: Task, budget: int, briefing: None = None) -> Outcome:
         self.enter(task.part)
         tally, width, target = self._tally, self._columns.width, int(self._job.targets[task.part])
-        tally[:DIE] = budget, 0, 0, 0
+        tally[:DIE] = budget, 0, 0, 0, 0
         others = np.flatnonzero(np.arange(width) != target)
         self._path.candidates[0, : len(others)], self._path.lengths[0] = others, len(others)
         self._ranges[: len(task.ranges)] = task.ranges
+        started = time.perf_counter()
         left = premises.search(
             self._columns,
             self._path,
@@ -145,14 +148,12 @@ class PremiseFinder:
             tally,
             self.thinning,
         )
+        self.spent += time.perf_counter() - started, tally[WORK]
         leftover = (
             Task(task.part, tuple(map(tuple, self._ranges[:left].tolist()))) if left else None
         )
-        sizes, members = self._out.sizes[: tally[FOUND]], self._out.members[: tally[MEMBERS]]
-        both = SetList.from_sizes(
-            sizes[:, PREMISE_SIZE : GAIN_SIZE + 1].reshape(-1), members, width
-        )
-        sides = [both.take(np.arange(side, len(both), 2)) for side in range(2)]
+        sizes = self._out.sizes[: tally[FOUND]]
+        sides = [SetList.from_sizes(sizes[:, side], members[: sizes[:, side].sum()].copy(), width) for side, members in ((PREMISE_SIZE, self._out.members), (GAIN_SIZE, self._out.gains))]
         if self._columns.is_direct and target < width:
             sides[1] = SetList.from_sizes(
                 np.ones(len(sizes), np.int64), np.full(len(sizes), target), width
@@ -169,14 +170,11 @@ class PremiseLedger(Ledger):
         self.found: list[Basis] = []
 
     def absorb(self, task: Task, briefing: None, found: Basis) -> None:
+        watch.reserve(8 * (len(found.premises.members) + len(found.conclusions.members)))
         self.found.append(found)
 
     def share(self) -> float:
         return 1 - len({task.part for task in self.frontier.unfinished}) / len(self._job.targets)
-
-    def joined(self) -> Basis:
-        watch.reserve(sum(16 * len(side.members) for each in self.found for side in each[:2]))
-        return Basis.join(self.found, self._job.rows.universe)
 
     def identity(self) -> dict[str, Any]:
         job = self._job
@@ -225,7 +223,7 @@ def forecast(job: PremiseSearch, seconds: float) -> Forecast:
     finder.run(tasks[0], 0)  # so that compiling is not timed
     has_never = int(job.targets[0] == job.rows.universe)  # it comes first, and is like no other
     runs = [[0]] * has_never + np.array_split(np.arange(has_never, len(tasks)), SAMPLED_TARGETS)
-    totals, work, spent, preparing = np.zeros(2), 0, 0.0, 0.0
+    totals, finder.spent, preparing = np.zeros(2), np.zeros(2), 0.0
     for run in filter(len, runs):
         task, started = tasks[run[len(run) // 2]], time.perf_counter()
         finder.enter(task.part)
@@ -237,11 +235,7 @@ def forecast(job: PremiseSearch, seconds: float) -> Forecast:
             watch.check()
             chance = min(1.3 * chance, 1.0)
             finder.thinning = Thinning(chance, random.random(DICE), last := np.zeros(2))
-            before = time.perf_counter()
-            outcome = finder.run(task, 50 * SHORTEST_TURN)
-            if outcome.work > SHORTEST_TURN / 10:
-                work, spent = work + outcome.work, spent + time.perf_counter() - before
-            if outcome.leftover is not None:  # too large even to sample
+            if finder.run(task, 50 * SHORTEST_TURN).leftover is not None:  # too large even to sample
                 return Forecast(np.inf, np.inf)
         totals += last * len(run)
-    return Forecast(preparing + totals[0] * spent / max(work, 1), totals[1] * SIFTING)
+    return Forecast(preparing + totals[0] * WARM * finder.spent[0] / max(finder.spent[1], 1), totals[1] * SIFTING)

@@ -11,7 +11,7 @@ from fcakit.kernels.bits import at, first, get, nothing, put, size, word_of
 from fcakit.kernels.compilation import called, inlined, kernel
 
 BLOCK_WORDS = 8
-BUDGET, WORK, FOUND, MEMBERS, DIE = range(5)  # places in the tally
+BUDGET, WORK, FOUND, MEMBERS, GAINS, DIE = range(6)  # places in the tally
 FIRST, STOP = range(2)  # of a range of children
 COUNT, PREMISE_SIZE, GAIN_SIZE = range(3)
 
@@ -40,7 +40,8 @@ class Descent(NamedTuple):
 
 class Premises(NamedTuple):
     sizes: Ints  # for each premise, as numbered above
-    members: Ints  # each premise, then its gain
+    members: Ints
+    gains: Ints
 
 
 class Thinning(NamedTuple):
@@ -269,9 +270,12 @@ def _record(columns: Columns, path: Descent, depth: int, out: Premises, tally: I
     found, start = tally[FOUND], tally[MEMBERS]
     out.sizes[found, COUNT] = count
     out.sizes[found, PREMISE_SIZE], out.sizes[found, GAIN_SIZE] = depth + implied, length - implied
-    for place in range(depth + length):
+    for place in range(depth + implied):
         out.members[start + place] = path.chosen[place] if place < depth else closure[place - depth]
-    tally[FOUND], tally[MEMBERS] = found + 1, start + depth + length
+    for place in range(implied, length):
+        out.gains[tally[GAINS] + place - implied] = closure[place]
+    tally[FOUND], tally[MEMBERS] = found + 1, start + depth + implied
+    tally[GAINS] += length - implied
 
 
 @inlined
@@ -301,7 +305,7 @@ def search(
             tally[WORK] += _open(columns, path, depth)
         is_new = is_resumed = depth + 1 < given  # on the way down to where the task stands
         given *= is_resumed
-        is_full = found == len(out.sizes) or tally[MEMBERS] + columns.width > len(out.members)
+        is_full = found == len(out.sizes) or max(tally[MEMBERS], tally[GAINS]) + columns.width > len(out.members)
         if not is_resumed and (is_full or work > tally[BUDGET]):
             return depth + 1
         child = (

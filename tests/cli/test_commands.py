@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import CAFE, COMMAND, WATER, terminal
 
@@ -184,7 +185,7 @@ def test_compiling_is_announced_and_done_once(tmp_path):
     def count():
         return subprocess.run(
             [COMMAND, "concepts", WATER, "--count"],
-            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+            env=os.environ | {"FCAKIT_CACHE_DIR": str(tmp_path)},
             capture_output=True,
             text=True,
             check=True,
@@ -192,3 +193,44 @@ def test_compiling_is_announced_and_done_once(tmp_path):
 
     assert "compiling" in count().stderr
     assert count().stderr == ""
+    one, two, three, *_ = sorted(tmp_path.iterdir())
+    whole = one.read_bytes()
+    one.write_bytes(whole[:100])
+    two.write_bytes(whole)  # whole, but another kernel's
+    three.chmod(0o666)
+    mended = count()
+    assert (mended.stdout, "compiling" in mended.stderr) == ("19\n", True)
+    assert (len(one.read_bytes()), three.stat().st_mode & 0o22) == (len(whole), 0)
+    assert two.read_bytes() != whole
+    assert count().stderr == ""
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_job_runs_without_a_safe_folder(tmp_path, monkeypatch, is_shared):
+    from fcakit.kernels import machine_code, setlists
+    from fcakit.kernels.compilation import kernel
+
+    (tmp_path / "file").touch()
+    tmp_path.chmod(0o777)
+    monkeypatch.setenv("FCAKIT_CACHE_DIR", str(tmp_path if is_shared else tmp_path / "file" / "no"))
+    counts = np.zeros(2, np.int64)
+    kernel(setlists.tally.__wrapped__)(np.array([1, 1]), counts)
+    assert counts.tolist() == [0, 2]
+    assert not list(machine_code.folder().glob("*.o"))
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["implications"], {"numba"}),
+        (["info"], {"numba", "llvmlite"}),
+        (["convert", "out.json"], {"numba", "llvmlite"}),
+    ],
+)
+def test_a_warm_command_loads_no_compiler(tmp_path, words, unwanted):
+    command = [sys.executable, "-X", "importtime", COMMAND, words[0], CAFE, *words[1:]]
+    *_, warm = (
+        subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        for _ in range(2)
+    )
+    assert not unwanted & set(warm.stderr.split())

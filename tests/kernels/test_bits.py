@@ -2,7 +2,7 @@ import numba
 import pytest
 
 from fcakit.algorithms import packing
-from fcakit.kernels.bits import get, put
+from fcakit.kernels.intrinsics import get, put
 
 
 def test_get_and_put_can_check_their_bounds():

@@ -63,7 +63,9 @@ class Ranked:
         """If a limit stops the run, the error carries implications that hold."""
         return self._run(self.search(is_direct=False), venue, self._sifted)
 
-    def _run(self, job: PremiseSearch, venue: Venue, finish: Callable[[list[Basis]], Basis]) -> Basis:
+    def _run(
+        self, job: PremiseSearch, venue: Venue, finish: Callable[[list[Basis]], Basis]
+    ) -> Basis:
         ledger = PremiseLedger(job)
 
         def some(_: object) -> Basis:
@@ -109,7 +111,17 @@ class Ranked:
             ),
             np.append(len(self._rows), self._columns.sizes).astype(np.int32),
         )
-        found = Found.join([Found(packing.pack(each.premises, words), packing.pack(each.conclusions, words), each.counts) for each in (firsts, *batches)], words)
+        found = Found.join(
+            [
+                Found(
+                    packing.pack(each.premises, words),
+                    packing.pack(each.conclusions, words),
+                    each.counts,
+                )
+                for each in (firsts, *batches)
+            ],
+            words,
+        )
         halves = found.premises.view(np.int32)
         order = packing.firsts_among(np.arange(0, len(halves) + 1, 2 * words), halves)
         order = np.flatnonzero(order == np.arange(len(order)))  # each premise once

@@ -16,6 +16,7 @@ from fcakit.engine.watch import salvaging, watch
 DOUBTS = ((0.02, 0.3), (0.2, 0.0))
 WALKS = 1.6  # the walk's time for the basis, as a multiple of its time to count
 WORTH_A_LOOK = 0.12  # seconds
+MARGIN = 1.3  # by which the search must look faster, since the walk has begun
 MOST_CELLS = 30_000_000
 
 
@@ -60,7 +61,7 @@ class Choice:
         searching = premises.forecast(
             ranked.search(is_direct=False), min(0.01 + walking / 2000, 0.3)
         ).seconds
-        self._ranked = ranked if searching < walking else None
+        self._ranked = ranked if MARGIN * searching < walking else None
         return min(searching, walking)
 
     def _prepared(self) -> Ranked:

@@ -1,7 +1,7 @@
 """The canonical basis and the Luxenburger tree in one pass (Bazin and Ganascia, CLA 2013).
 
-Sets of one size do not depend on each other, so each level is shared among threads. Attributes
-keep their own order, which the tree depends on.
+Sets of one size do not depend on each other, so each level is shared among threads. The tree
+depends on the attributes' own order; for the basis alone, the rarest go first, which prunes more.
 """
 
 import contextlib
@@ -48,7 +48,7 @@ class Layer(NamedTuple):
 
 class Levelwise:
     def __init__(self, rows: SetList, min_count: int, max_size: int, *, with_tree: bool) -> None:
-        self._plan = prepare(rows, min_count, as_given=True)
+        self._plan = prepare(rows, min_count, as_given=with_tree)
         self._thresholds = Thresholds(min_count, max_size)
         self._with_tree = with_tree
         self._words, self._width = self._plan.words(0), len(self._plan.attributes)

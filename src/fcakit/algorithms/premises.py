@@ -23,7 +23,6 @@ from fcakit.kernels.premises import (
     DIE,
     FOUND,
     GAIN_SIZE,
-    MEMBERS,
     PREMISE_SIZE,
     WORK,
     Columns,
@@ -104,7 +103,9 @@ class PremiseFinder:
         self._job, self._part = job, -1
         self._tally = np.zeros(DIE + 1, np.int64)
         width = job.rows.universe
-        self._out = Premises(np.empty((ROOM, 3), np.int32), *np.empty((2, 16 * ROOM + width), np.int32))
+        self._out = Premises(
+            np.empty((ROOM, 3), np.int32), *np.empty((2, 16 * ROOM + width), np.int32)
+        )
         depths = min(job.max_size, len(job.rows), int(job.rows.sizes.max(initial=0)) + 1) + 2
         blocks = len(job.rows) // BLOCK + 2
         self._ranges = np.empty((depths, 2), np.int64)
@@ -153,7 +154,10 @@ class PremiseFinder:
             Task(task.part, tuple(map(tuple, self._ranges[:left].tolist()))) if left else None
         )
         sizes = self._out.sizes[: tally[FOUND]]
-        sides = [SetList.from_sizes(sizes[:, side], members[: sizes[:, side].sum()].copy(), width) for side, members in ((PREMISE_SIZE, self._out.members), (GAIN_SIZE, self._out.gains))]
+        sides = [
+            SetList.from_sizes(sizes[:, side], members[: sizes[:, side].sum()].copy(), width)
+            for side, members in ((PREMISE_SIZE, self._out.members), (GAIN_SIZE, self._out.gains))
+        ]
         if self._columns.is_direct and target < width:
             sides[1] = SetList.from_sizes(
                 np.ones(len(sizes), np.int64), np.full(len(sizes), target), width
@@ -235,7 +239,12 @@ def forecast(job: PremiseSearch, seconds: float) -> Forecast:
             watch.check()
             chance = min(1.3 * chance, 1.0)
             finder.thinning = Thinning(chance, random.random(DICE), last := np.zeros(2))
-            if finder.run(task, 50 * SHORTEST_TURN).leftover is not None:  # too large even to sample
+            if (
+                finder.run(task, 50 * SHORTEST_TURN).leftover is not None
+            ):  # too large even to sample
                 return Forecast(np.inf, np.inf)
         totals += last * len(run)
-    return Forecast(preparing + totals[0] * WARM * finder.spent[0] / max(finder.spent[1], 1), totals[1] * SIFTING)
+    return Forecast(
+        preparing + totals[0] * WARM * finder.spent[0] / max(finder.spent[1], 1),
+        totals[1] * SIFTING,
+    )

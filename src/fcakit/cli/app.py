@@ -1,18 +1,19 @@
 """The `fcakit` command, and how it ends."""
 
+import gc
 import io
 import os
 import sys
 import threading
 import traceback
 import warnings
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
-import fcakit
 from fcakit.cli import (
     check,
+    compile,
     concepts,
     convert,
     draw,
@@ -31,12 +32,13 @@ from fcakit.errors import FcaError, LimitError
 from fcakit.files import tidying_before_termination
 from fcakit.words import AmbiguousError, speaking_of_flags
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+
+@click.group()
+@click.version_option(package_name="fcakit", message="%(version)s", help="Show the version.")
+def app() -> None:
+    """Formal Concept Analysis: the rules, the concepts and their stability in a table or baskets."""
+
+
 for _command in (
     findings.findings,
     suspects.suspects,
@@ -53,19 +55,15 @@ for _command in (
     report.report,
     convert.convert,
 ):
-    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(command(_command))
-
-
-@app.callback(invoke_without_command=True)
-def _root(
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Formal Concept Analysis: the rules, the concepts and their stability in a table or baskets."""
-    if version:
-        print(fcakit.__version__)
+    app.add_command(command(_command))
+app.command(short_help="Compile the common kernels now, for a container image or a class.")(
+    compile.compile
+)
+app.list_commands = lambda _: list(app.commands)  # type: ignore[method-assign, assignment]
 
 
 def main() -> NoReturn:
+    gc.set_threshold(300_000)  # or loading the libraries sets off collections that find nothing
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
         sys.stdout.reconfigure(errors="backslashreplace")

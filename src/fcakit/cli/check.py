@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fcakit.cli.groups import Input, MaxPremise, Support, given, positional, valued
+from fcakit.cli.groups import Input, MaxPremise, Support, given
 from fcakit.cli.output import Output
+from fcakit.cli.parameters import positional, valued
 
 
 def check(

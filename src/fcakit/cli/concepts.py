@@ -1,7 +1,8 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Cluster, Input, Resuming, Support, given, switch, valued
+from fcakit.cli.groups import Cluster, Input, Resuming, Support, given
 from fcakit.cli.output import Output
+from fcakit.cli.parameters import switch, valued
 from fcakit.errors import InputError, LimitError
 
 

@@ -1,8 +1,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from fcakit.cli.groups import Input, given, positional, switch, valued
+from fcakit.cli.groups import Input, given
 from fcakit.cli.output import check_target
+from fcakit.cli.parameters import positional, switch, valued
 
 
 def convert(

@@ -1,8 +1,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from fcakit.cli.groups import Input, Support, given, valued
+from fcakit.cli.groups import Input, Support, given
 from fcakit.cli.output import check_target, tell
+from fcakit.cli.parameters import valued
 
 
 def draw(

@@ -2,11 +2,10 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit
-
 import fcakit as fca
-from fcakit.cli.groups import Input, valued
+from fcakit.cli.groups import Input
 from fcakit.cli.output import CUT_SHORT, Output, check_target, tell
+from fcakit.cli.parameters import valued
 from fcakit.cli.validate import load
 from fcakit.errors import InputError
 from fcakit.views.text import printable
@@ -38,7 +37,7 @@ def explore(
             _ask(exploration, exploration.question)
     except EOFError:
         tell("Stopped before the end. Run the same command to go on.")
-        raise Exit(CUT_SHORT) from None
+        sys.exit(CUT_SHORT)
     tell(f"Finished. The objects, counterexamples included, are in {path}.")
     output.write(exploration.accepted)
 

@@ -1,7 +1,8 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Input, given, valued
+from fcakit.cli.groups import Input, given
 from fcakit.cli.output import Output
+from fcakit.cli.parameters import valued
 
 
 def findings(

@@ -2,34 +2,22 @@
 
 import contextlib
 import dataclasses
-import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from typer import Argument, Exit, Option
+import click
 
 import fcakit as fca
 from fcakit.cli.output import BROKEN_PIPE, Output, tell
+from fcakit.cli.parameters import for_click, positional, switch, valued
 from fcakit.engine.options import MEANINGS
 from fcakit.errors import InputError, optional
 
 CONNECT_SECONDS = 10
-
-
-def valued(metavar: str, help: str, *flags: str) -> Any:
-    return Option(*flags, metavar=metavar, help=help, show_default=False)
-
-
-def positional(metavar: str, help: str) -> Any:
-    """`command` lists it in the help, without the Python type that Typer would show."""
-    return Argument(metavar=metavar, help=help, hidden=True)
-
-
-def switch(flags: str, help: str) -> Any:
-    return Option(flags, help=help, show_default=False)
 
 
 MaxPremise = Annotated[int | None, valued("N", "The most attributes in a premise.")]
@@ -150,8 +138,8 @@ def given(*groups: Any, **options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None and value != []}
 
 
-def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each group's fields as parameters, and hand the command the groups.
+def command(function: Callable[..., None]) -> click.Command:
+    """Show Click each group's fields as parameters, and hand the command the groups.
 
     Every command takes the limits, which hold from its start to its end.
     """
@@ -169,12 +157,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     # Arguments keep their order, and the command's own options come before the shared ones.
     first = own[: list(parameters).index(next(p for p in parameters if p.annotation is Input))]
     first += [field for field in fields if field.name == "file"]
-    flat = [
-        each.replace(kind=each.KEYWORD_ONLY)
-        for each in {p.name: p for p in first + own + fields}.values()
-    ]
+    flat = list({each.name: each for each in first + own + fields}.values())
 
-    @functools.wraps(function)
     def run(**options: Any) -> None:
         built = {
             name: group(*(options.pop(field.name) for field in dataclasses.fields(group)))
@@ -183,14 +167,16 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         try:
             with fca.limits(**vars(built.pop(""))):
                 function(**built, **options)
-        except BrokenPipeError:  # which Typer would turn into the status of a broken rule
-            raise Exit(BROKEN_PIPE) from None
+        except BrokenPipeError:  # which Click would turn into the status of a broken rule
+            sys.exit(BROKEN_PIPE)
 
-    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    run.__annotations__ = {field.name: field.annotation for field in flat}
     infos = (get_args(each.annotation)[1] for each in flat)
-    arguments = "".join(f"\n{info.metavar}: {info.help}" for info in infos if info.hidden)
-    run.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(
-        "Example: ", f"\b{arguments}\n\n\b\nExample:\n  "
+    arguments = "".join(f"\n{info.metavar}: {info.help}" for info in infos if info.is_positional)
+    text = inspect.cleandoc(function.__doc__ or "")
+    return click.Command(
+        function.__name__.replace("_", "-"),
+        callback=run,
+        params=list(map(for_click, flat)),
+        help=text.replace("Example: ", f"\b{arguments}\n\n\b\nExample:\n  "),
+        short_help=text.partition("\n")[0],
     )
-    return run

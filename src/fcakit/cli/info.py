@@ -1,7 +1,8 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Input, Support, given, switch, valued
+from fcakit.cli.groups import Input, Support, given
 from fcakit.cli.output import Output
+from fcakit.cli.parameters import switch, valued
 
 
 def info(

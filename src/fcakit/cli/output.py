@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
+from fcakit.cli.parameters import valued
 from fcakit.engine.watch import overlooked, watch
 from fcakit.errors import InputError, LimitError
 from fcakit.files import Location, writing
@@ -53,16 +52,9 @@ def _is_same(path: Path, source: Location) -> bool:
 
 @dataclass
 class Output:
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")
-    ] = None
+    output: Annotated[Path | None, valued("FILE", "Write to this file.", "--output", "-o")] = None
     format: Annotated[
-        str | None,
-        Option(
-            "--format",
-            metavar="FORMAT",
-            help="table, csv, json, parquet or excel; by default, as -o ends.",
-        ),
+        str | None, valued("FORMAT", "table, csv, json, parquet or excel; by default, as -o ends.")
     ] = None
 
     def check(self, *inputs: Location | None) -> None:

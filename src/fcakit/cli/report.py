@@ -2,8 +2,9 @@ from pathlib import Path
 from typing import Annotated
 
 import fcakit as fca
-from fcakit.cli.groups import Input, MinConfidence, Support, given, valued
+from fcakit.cli.groups import Input, MinConfidence, Support, given
 from fcakit.cli.output import check_target, tell
+from fcakit.cli.parameters import valued
 
 
 def report(

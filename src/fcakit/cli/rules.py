@@ -1,17 +1,8 @@
 from typing import Annotated
 
-from fcakit.cli.groups import (
-    Cluster,
-    Input,
-    MaxPremise,
-    MinConfidence,
-    Short,
-    Support,
-    given,
-    switch,
-    valued,
-)
+from fcakit.cli.groups import Cluster, Input, MaxPremise, MinConfidence, Short, Support, given
 from fcakit.cli.output import Output
+from fcakit.cli.parameters import switch, valued
 
 
 def rules(

@@ -1,10 +1,10 @@
+import sys
 from typing import Annotated
 
-from typer import Exit
-
 import fcakit as fca
-from fcakit.cli.groups import Input, positional, switch
+from fcakit.cli.groups import Input
 from fcakit.cli.output import BROKEN, Output, tell
+from fcakit.cli.parameters import positional, switch
 
 
 def validate(
@@ -29,7 +29,7 @@ def validate(
     result, has_failed = validation(loaded, source.read(scaling_needed(loaded)), every=every)
     output.write(result)
     if has_failed:
-        raise Exit(BROKEN)
+        sys.exit(BROKEN)
 
 
 def load(path: str) -> "fca.Findings | fca.Rules | fca.Implications":

@@ -1,7 +1,9 @@
-"""The clock by which time limits run. It stands still while a kernel is compiled."""
+"""The clock by which time limits run. It stands still while a kernel is compiled or loaded."""
 
+import contextlib
 import threading
 import time
+from collections.abc import Iterator
 
 _lock = threading.Lock()
 _stops = 0
@@ -13,15 +15,15 @@ def now() -> float:
         return (_stopped_at if _stops else time.monotonic()) - _lost
 
 
-def stop() -> None:
-    global _stops, _stopped_at
+@contextlib.contextmanager
+def stopped() -> Iterator[None]:
+    global _stops, _stopped_at, _lost
     with _lock:
         _stopped_at = _stopped_at if _stops else time.monotonic()
         _stops += 1
-
-
-def restart() -> None:
-    global _stops, _lost
-    with _lock:
-        _stops -= 1
-        _lost += 0.0 if _stops else time.monotonic() - _stopped_at
+    try:
+        yield
+    finally:
+        with _lock:
+            _stops -= 1
+            _lost += 0.0 if _stops else time.monotonic() - _stopped_at

@@ -1,98 +1,121 @@
-"""The one place that says how kernels are compiled and cached."""
+"""How a function becomes a kernel. Numba is loaded only when there is no machine code for a call."""
 
-import contextlib
+import ctypes
 import functools
-import hashlib
+import struct
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+import numpy as np
 
 from fcakit.engine import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without Numba's runtime, passing an array costs no reference counting.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_RESULTS: dict[Any, str] = {int: "q", float: "d", tuple[int, int]: "qq"}
+_WORD_OF_FLOAT = struct.Struct("q"), struct.Struct("d")
+_compiling = threading.Lock()
+
+
+class Intrinsic(NamedTuple):
+    name: str
+
+
+class Step(NamedTuple):
+    function: Any
+    is_inlined: bool
 
 
 def inlined(function: Function) -> Function:
-    """Compile a step that only other kernels call."""
-    decorate = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-    return cast(Function, decorate(function))
+    """A step that only other kernels call."""
+    return cast(Function, Step(function, is_inlined=True))
 
 
 def called(function: Function) -> Function:
-    """Compile a step that only other kernels call, and that is too long to copy into each."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """A step that only other kernels call, and that is too long to copy into each."""
+    return cast(Function, Step(function, is_inlined=False))
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point on its first call, and keep the machine code on disk."""
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable: compile in each process
-        dispatcher._cache = _PackageCache(function)
-    dispatcher.compile = _interruptible(dispatcher.compile)
-    return cast(Function, dispatcher)
+    """An entry point, compiled on its first call with each kind of arguments and kept on disk.
+
+    It takes arrays, numbers, None and named tuples of these, and runs without the GIL.
+    """
+    entries: dict[tuple[Any, ...], Any] = {}
+    result = _RESULTS.get(function.__annotations__["return"], "")
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        kinds: list[Any] = []
+        words = [0, 0]  # for the result
+        _flatten(arguments, kinds, words)
+        if (entry := entries.get(key := tuple(kinds))) is None:
+            with clock.stopped():
+                entry = entries[key] = _entry(function, key, arguments)
+        frame = (ctypes.c_int64 * len(words))(*words)
+        entry(frame)
+        values = struct.unpack_from(result, frame)
+        return values if len(values) > 1 else next(iter(values), None)
+
+    return cast(Function, call)
 
 
-class _PackageCache(FunctionCache):
-    """Numba watches a kernel's own file alone, and would miss a change to a step it inlines."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        name = f"{self._impl.filename_base}-{_sources_digest()[:16]}-{numba.config.BOUNDSCHECK}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, 0)
-
-
-class _Compiling(event.Listener):
-    def on_start(self, compilation: Any) -> None:
-        if _is_ours(compilation):
-            _announce_compilation()
-            clock.stop()
-
-    def on_end(self, compilation: Any) -> None:
-        if _is_ours(compilation):
-            clock.restart()
-
-
-event.register("numba:compile", _Compiling())
+def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[int]) -> None:
+    """`compiler._loaded` reads the words in this order."""
+    for value in values:
+        if isinstance(value, np.ndarray):
+            kinds += value.dtype, value.ndim, value.flags.c_contiguous
+            words += value.ctypes.data, *value.shape, *value.strides
+        elif isinstance(value, tuple):
+            kinds += type(value), len(value)
+            _flatten(value, kinds, words)
+        elif isinstance(value, float):
+            kinds.append("float")
+            words += _WORD_OF_FLOAT[0].unpack(_WORD_OF_FLOAT[1].pack(value))
+        elif value is None:
+            kinds.append("none")
+        else:
+            kinds.append("bool" if isinstance(value, bool | np.bool_) else "int")
+            words.append(int(value))
 
 
-def _is_ours(compilation: Any) -> bool:
-    return str(compilation.data["dispatcher"].py_func.__module__).startswith(__package__)
+def _entry(function: Any, kinds: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
+    from fcakit.kernels import machine_code
+
+    path = machine_code.path_for(
+        f"{function.__module__.rpartition('.')[2]}.{function.__name__}", repr(kinds)
+    )
+    compiled: Future[bytes] = Future()
+
+    def compile_it() -> None:
+        try:
+            with _compiling:
+                _announce(function.__name__)
+                from fcakit.kernels.compiler import object_code
+
+                code = machine_code.read(path) or object_code(function, arguments)
+                machine_code.write(path, code)
+                _announce("")
+            compiled.set_result(code)
+        except BaseException as error:
+            compiled.set_exception(error)
+
+    if (code := machine_code.read(path)) is None:
+        # LLVM keeps its thread for seconds and swallows Ctrl-C, so it gets one of its own.
+        threading.Thread(target=compile_it, name="fcakit-compiler").start()
+        code = compiled.result()
+    return machine_code.load(code)
+
+
+def _announce(name: str) -> None:
+    _announce_once()
+    if sys.stderr.isatty():
+        print(f"\r{name and f'Compiling {name}':<40}\r", end="", file=sys.stderr, flush=True)
 
 
 @functools.cache
-def _sources_digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-
-
-@functools.cache
-def _announce_compilation() -> None:
+def _announce_once() -> None:
     print("fcakit: compiling for this machine; later runs reuse the result.", file=sys.stderr)
-
-
-def _interruptible(compile_signature: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """LLVM keeps its thread for seconds and swallows Ctrl-C, so it gets a thread of its own."""
-
-    def compile_aside(signature: Any) -> Any:
-        compiled: Future[Any] = Future()
-
-        def work() -> None:
-            try:
-                compiled.set_result(compile_signature(signature))
-            except BaseException as error:
-                compiled.set_exception(error)
-
-        threading.Thread(target=work, name="fcakit-compiler").start()
-        return compiled.result()
-
-    return compile_aside

@@ -305,7 +305,9 @@ def search(
             tally[WORK] += _open(columns, path, depth)
         is_new = is_resumed = depth + 1 < given  # on the way down to where the task stands
         given *= is_resumed
-        is_full = found == len(out.sizes) or max(tally[MEMBERS], tally[GAINS]) + columns.width > len(out.members)
+        is_full = found == len(out.sizes) or max(
+            tally[MEMBERS], tally[GAINS]
+        ) + columns.width > len(out.members)
         if not is_resumed and (is_full or work > tally[BUDGET]):
             return depth + 1
         child = (

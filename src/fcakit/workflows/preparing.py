@@ -1,0 +1,71 @@
+"""Compiling the common kernels ahead of time, by running each job on small contexts."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fcakit.context import Context
+from fcakit.engine.watch import watch
+from fcakit.errors import InputError
+from fcakit.kernels import machine_code
+
+WIDTHS = (40, 100, 200, 400, 1000)  # one for each size of set up to 1,024 attributes
+
+
+def compile_kernels() -> Path:
+    """Side by side in other processes. Returns the folder that they are in."""
+    probe = machine_code.path_for("probe", "")
+    machine_code.write(probe, b"")
+    if machine_code.read(probe) is None:
+        raise InputError(
+            f"{probe.parent} cannot be written, or others can write it too. Set FCAKIT_CACHE_DIR "
+            "to a folder of your own."
+        )
+    probe.unlink()
+    with ProcessPoolExecutor(watch.threads, multiprocessing.get_context("spawn")) as pool:
+        list(
+            watch.map(
+                lambda width: pool.submit(_exercise, width).result(), (0, *WIDTHS), "Compiling"
+            )
+        )
+    return machine_code.folder()
+
+
+def _exercise(width: int) -> None:
+    random = np.random.default_rng(0)
+    if not width:
+        sizes = random.normal(size=300)
+        ctx = Context.from_table(
+            pl.DataFrame(
+                {
+                    "size": sizes,
+                    "sold": sizes + random.normal(size=300) > 0,
+                    "town": random.choice(list("abc"), 300),
+                }
+            )
+        )
+        for result in (
+            ctx.findings("sold"),
+            ctx.findings(),
+            ctx.suspects(),
+            ctx.rules(top=5),
+            ctx.most_stable(3),
+            ctx.lattice().keys(),
+            ctx.leads_to("sold"),
+            ctx.implications(short=True),
+        ):
+            str(result)
+        return
+    ctx = Context(
+        np.vstack([np.eye(width, dtype=bool), random.random((6, width)) < 0.5])[:, :width]
+    )
+    for method in ("walk", "premises") if width < WIDTHS[-1] else ("walk",):
+        basis = ctx.implications(method=method, min_count=1, max_premise=1)  # type: ignore[arg-type]
+    basis.closure(ctx.attributes[0])
+    ctx.count_concepts()
+    ctx.estimate(min_count=1)
+    ctx.lattice().stability()
+    str(ctx.rules())

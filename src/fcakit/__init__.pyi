@@ -21,6 +21,13 @@ from .results.diagram import Diagram
 from .results.estimate import Estimate
 from .results.evaluation import Evaluation, Evaluations
 from .results.findings import Finding, Findings
+from .results.graded import (
+    GradedConcept,
+    GradedConcepts,
+    GradedImplication,
+    GradedImplications,
+    GradedLattice,
+)
 from .results.implications import Implication, Implications
 from .results.lattice import Key, Keys, Labels, Lattice
 from .results.mining import Level
@@ -34,6 +41,7 @@ from .scaling.scales import (
     boolean,
     ignore,
     interordinal,
+    intervals,
     labels,
     nominal,
     ordinal,
@@ -41,7 +49,17 @@ from .scaling.scales import (
     split,
 )
 from .scaling.scaling import Scaling
+from .workflows.course import (
+    apposition,
+    arrows,
+    complement,
+    random_context,
+    standard_scale,
+    subposition,
+    to_latex,
+)
 from .workflows.exploration import Exploration, explore
+from .workflows.graded import GradedContext
 from .workflows.reading import example, load, read
 from .workflows.report import report
 
@@ -61,6 +79,12 @@ __all__ = [
     "Finding",
     "Findings",
     "FittedScale",
+    "GradedConcept",
+    "GradedConcepts",
+    "GradedContext",
+    "GradedImplication",
+    "GradedImplications",
+    "GradedLattice",
     "Implication",
     "Implications",
     "InexactError",
@@ -84,19 +108,27 @@ __all__ = [
     "TimeLimitError",
     "Violation",
     "Violations",
+    "apposition",
+    "arrows",
     "bins",
     "boolean",
+    "complement",
     "example",
     "explore",
     "ignore",
     "interordinal",
+    "intervals",
     "labels",
     "limits",
     "load",
     "nominal",
     "ordinal",
     "positive",
+    "random_context",
     "read",
     "report",
     "split",
+    "standard_scale",
+    "subposition",
+    "to_latex",
 ]

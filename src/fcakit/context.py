@@ -25,6 +25,7 @@ from fcakit.files import Location
 from fcakit.formats.contexts import ContextFormat, write_context
 from fcakit.results import forecast, mining
 from fcakit.results.answer import Answer
+from fcakit.results.background import Background, checked, relative
 from fcakit.results.concept import Concept, concept_of
 from fcakit.results.concepts import Concepts, Family, ranked
 from fcakit.results.diagram import Diagram, Labelling, sizes_for
@@ -530,6 +531,7 @@ class Context(FromData):
         max_premise: int | None = None,
         method: BasisMethod = "auto",
         basis: Literal["canonical", "direct"] = "canonical",
+        background: Background | None = None,
         short: bool = False,
         **options: Unpack[ResumableOptions],
     ) -> Implications:
@@ -547,6 +549,9 @@ class Context(FromData):
         basis
             "direct" gives each proper premise instead, with what follows from it and from no part
             of it. That is more rules, with the shortest premises, and closes a set in one pass.
+        background
+            Implications that are known already, or "scales" for what the scaling itself says.
+            The result is then the fewest that are complete together with them (Stumme).
         short
             Whether to cut each premise to a shortest subset with the same closure.
 
@@ -569,9 +574,22 @@ class Context(FromData):
             "premises",
         ):
             raise InputError(f"The direct basis comes of {option('method', 'premises')} alone.")
-        found = mining.implications(
-            self._origin, count, size, "direct" if basis == "direct" else method, Venue.of(options)
-        )
+        if basis == "direct" and background is not None:
+            raise InputError(f"{option('background')} goes with the canonical basis alone.")
+        known = None if background is None else checked(self._origin, background)
+        # Part of the canonical basis need not be part of the relative one.
+        with salvaging(
+            lambda error: error.partial[:0] if known and error.partial else error.partial
+        ):
+            found = mining.implications(
+                self._origin,
+                count,
+                size,
+                "direct" if basis == "direct" else method,
+                Venue.of(options),
+            )
+        with salvaging(lambda error: found[:0]._marked_incomplete(str(error))):
+            found = found if known is None else relative(found, known, size)
         found = mining.explained(
             found,
             self._origin,

@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
+from support import bench_context, needs_shared
 
 import fcakit as fca
-from tests.support import bench_context, needs_shared
 
 
 def drawn(seed):

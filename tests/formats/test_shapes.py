@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from support import SHARED, needs_shared
 
 import fcakit as fca
-from tests.support import SHARED, needs_shared
 
 FAULTS = SHARED / "faults"
 

@@ -83,8 +83,33 @@ def test_a_selection_shows_what_each_node_adds_and_says_what_it_is():
     assert "12 most stable" in diagram._repr_svg_()
     for concept, node in zip(diagram.concepts, diagram._picture.nodes, strict=True):
         above = {name for other in diagram.concepts if concept < other for name in other.intent}
-        assert set(node.attributes) == set(concept.intent) - above
+        assert set(concept.intent) - above <= set(node.attributes) <= set(concept.intent)
+        assert not node.attributes or len(fca.read(CAFE).extent(node.attributes)) == concept.count
         assert node.objects == [f"{concept.count} objects"]
+
+
+@pytest.mark.parametrize(
+    ("ctx", "directions"),
+    [
+        (fca.standard_scale("contranominal", 3), 3),
+        (fca.Context([[a > 0, a > 1, b > 0, b > 1, b > 2] for a in range(3) for b in range(4)]), 2),
+    ],
+)
+def test_a_cube_and_a_grid_have_parallel_edges(ctx, directions):
+    routes = ctx.draw()._layout.routes
+    assert len({tuple((route[-1] - route[0]).round(3)) for route in routes}) == directions
+
+
+def test_long_names_keep_their_ends():
+    names = [
+        f"{'How often do you come by bicycle ' * 3}={answer}" for answer in ("never", "always")
+    ]
+    labels = [
+        node.attributes[-1]
+        for node in fca.Context(np.eye(2), None, names).draw()._picture.nodes
+        if node.attributes
+    ]
+    assert sorted(label.rpartition("=")[2] for label in labels) == ["always", "never"]
 
 
 def test_names_stay_text_in_every_format(tmp_path):

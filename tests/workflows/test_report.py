@@ -2,9 +2,10 @@ import os
 import shutil
 
 import numpy as np
+import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
-from support import CAFE, SHARED, WATER, needs_shared
+from support import CAFE, PENGUINS, SHARED, WATER, needs_shared
 
 import fcakit as fca
 
@@ -48,7 +49,7 @@ def test_a_click_shows_a_concept_and_lights_its_relatives(open_report):
     page, lattice, concept = open_report(ctx), ctx.lattice(), ctx.concept(attributes="has limbs")
     page.click(f"#node-{lattice.index(concept)}")
     details = page.inner_text("#details")
-    assert all(text in details for text in ("can move", "bream, frog, dog", "25.0%", "bream, dog"))
+    assert all(text in details for text in ("can move", "'bream'", "'dog'", "25.0%"))
     lit = [node.get_attribute("id") for node in page.locator("[id^=node-]:not(.dim)").all()]
     assert lit == [
         f"node-{place}"
@@ -57,40 +58,74 @@ def test_a_click_shows_a_concept_and_lights_its_relatives(open_report):
     ]
 
 
-def test_search_and_sort(open_report):
+def pick(page, side, name):
+    page.get_by_label(side, exact=True).fill(name)
+    page.keyboard.press("Enter")
+
+
+def test_it_leads_with_findings_about_the_target(open_report):
+    ctx = fca.read(PENGUINS)
+    page, first = open_report(ctx, target="species"), ctx.findings("species")[0]
+    assert f"Of the {first.covered} rows with {first.premise[0]}" in page.inner_text("section li")
+    assert all(
+        text.startswith("species=")
+        for text in page.locator("#rules-table td:nth-child(2)").all_inner_texts()
+    )
+
+
+def test_picking_opening_sorting_and_saving(open_report):
     ctx = fca.read(CAFE)
-    page, rules = open_report(ctx), ctx.rules(min_confidence=0.7)
-    page.fill("#rules input", "TEA")
-    matching = [rule for rule in rules if "drink=tea" in rule.premise + rule.conclusion]
-    assert page.inner_text("#rules .tally").endswith(f"of {len(matching)}")
-    for pick in (max, min):
-        page.click("#rules th >> text=Lift")
-        assert (
-            page.inner_text("#rules tbody tr td:last-child")
-            == f"{pick(rule.lift for rule in matching):.2f}"
-        )
-    assert "price<2.4" in page.inner_text("#data")
+    page = open_report(ctx)
+    pick(page, "If", "SIZE=large")
+    pick(page, "Then", "drink=latte")
+    rules = ctx.rules(
+        given="size=large", concludes="drink=latte", min_confidence=0.7, max_premise=3
+    )
+    assert page.inner_text("#rules-table .tally").endswith(f"of {len(rules)}")
+    page.click("#rules-table th >> text=Rows")
+    page.click("#rules-table summary")
+    assert "69 of the 94 rows" in page.inner_text("#rules-table details")
+    assert "Exceptions: " in page.inner_text("#rules-table details")
+    with page.expect_download() as saved:
+        page.click("#rules-table .save")
+    frame = pl.read_csv(saved.value.path())
+    assert (len(frame), frame.row(0)[:3]) == (len(rules), ("size=large", "drink=latte", 69))
+    pick(page, "Either side", "latte")  # a fragment is no attribute
+    assert page.is_visible("#rules-table .none")
+    assert page.is_visible("#implications-table .none")
 
 
-def test_keyboard_pan_zoom_and_a_narrow_window(open_report):
-    page = open_report(fca.read(WATER))
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.focus("#canvas")
-    views = [page.get_attribute("#canvas svg", "viewBox")]
-    for key in ("+", "ArrowRight"):
-        page.keyboard.press(key)
-        views.append(page.get_attribute("#canvas svg", "viewBox"))
-    box = page.locator("#canvas").bounding_box()
-    page.mouse.move(box["x"] + 30, box["y"] + 100)
+def test_keys_dragging_and_saving_the_diagram(open_report):
+    ctx = fca.read(WATER)
+    page = open_report(ctx)
+    page.focus("#node-0")
+    page.keyboard.press("ArrowDown")
+    chosen = page.get_attribute(".chosen", "id")
+    assert [0, int(chosen.removeprefix("node-"))] in ctx.lattice().covers.tolist()
+    page.hover(f"#{chosen}")
     page.mouse.down()
-    page.mouse.move(box["x"] + 90, box["y"] + 130)
+    page.mouse.move(200, 1)
     page.mouse.up()
-    assert len({*views, page.get_attribute("#canvas svg", "viewBox")}) == 4
-    page.focus("#canvas")
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    assert page.get_attribute(".chosen", "id") == "node-1"
+    top, moved = (page.locator(name).bounding_box() for name in ("#node-0", f"#{chosen}"))
+    assert moved["y"] > top["y"]
+    assert abs(moved["x"] + moved["width"] / 2 - 200) < 3
+    with page.expect_download() as saved:
+        page.click("#diagram .save")
+    assert (
+        'transform="translate('
+        in saved.value.path().read_text().partition(f'id="{chosen}"')[2].partition(">")[0]
+    )
+
+
+def test_on_a_phone_and_without_scripts(open_report, browser, tmp_path):
+    page = open_report(fca.read(CAFE))
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("#rules-table td:last-child").first.bounding_box()["x"] < 390
+    plain = browser.new_page(java_script_enabled=False)
+    plain.goto((tmp_path / "report.html").as_uri())
+    assert plain.locator("#rules-table tbody tr:visible").count() > 25
+    plain.close()
 
 
 def test_names_stay_text(open_report):
@@ -106,12 +141,14 @@ def test_names_stay_text(open_report):
 @pytest.mark.parametrize("name", ["bench/data/mushroom.dat", "files/tables/adult.data"])
 def test_large_data_gets_a_small_page_that_states_its_threshold(open_report, tmp_path, name):
     assert "chosen to keep this page small" in open_report(fca.read(SHARED / name)).inner_text(
-        "header"
+        "#concepts"
     )
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
 
 
 def test_wide_data_leaves_out_what_never_occurs_together_and_says_so(open_report, tmp_path):
     wide = fca.Context.from_baskets([range(start, start + 100) for start in range(0, 3000, 90)])
-    assert "at least one object" in open_report(wide).inner_text("header")
+    assert "implications, of any length, that hold for at least one row" in open_report(
+        wide
+    ).inner_text("#rules")
     assert (tmp_path / "report.html").stat().st_size < 5_000_000

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Cluster, Input, Resuming, Support, given
+from fcakit.cli.groups import Cluster, Graded, Input, Logic, Resuming, Support, given
 from fcakit.cli.output import Output
 from fcakit.cli.parameters import switch, valued
 from fcakit.errors import InputError, LimitError
@@ -18,6 +18,8 @@ def concepts(
     ] = False,
     top: Annotated[int | None, valued("K", "Only the K most stable.")] = None,
     extent: Annotated[bool, switch("--extent", "Add the objects of each.")] = False,
+    graded: Graded = False,
+    logic: Logic = None,
 ) -> None:
     """List or count the concepts, or find the most stable.
 
@@ -30,6 +32,13 @@ def concepts(
     if top is not None and (count or cluster.scheduler):
         raise InputError("--top goes with neither --count nor --scheduler.")
     output.check(source.file, resuming.checkpoint)
+    if graded or logic:
+        degrees = source.read_graded(logic, given(support, resuming, cluster), stability, top)
+        if count:
+            output.record(of_count(degrees.count_concepts(), is_complete=True))
+        else:
+            output.write(degrees.concepts())
+        return
     context = source.read()
     with output.keeping_partial(extent=extent), cluster.connect() as client:
         if count:

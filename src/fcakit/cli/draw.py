@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from fcakit.cli.groups import Input, Support, given
+from fcakit.cli.groups import Graded, Input, Logic, Support, given
 from fcakit.cli.output import check_target, tell
 from fcakit.cli.parameters import valued
 
@@ -16,11 +16,17 @@ def draw(
         int | None, valued("K", "Of more than K concepts, draw the K most stable.")
     ] = None,
     labels: Annotated[str | None, valued("KIND", "reduced, as by default, or full.")] = None,
+    graded: Graded = False,
+    logic: Logic = None,
 ) -> None:
     """Draw the lattice or, if it is large, its most stable concepts.
 
     Example: fcakit draw examples/living_beings.cxt -o lattice.svg
     """
     check_target(output, source.file)
-    diagram = source.read().draw(output, **given(support, labels=labels, max_concepts=top))
+    options = given(support, labels=labels, max_concepts=top)
+    if graded or logic:
+        diagram = source.read_graded(logic, options).lattice().draw(output)
+    else:
+        diagram = source.read().draw(output, **options)
     tell(f"Wrote {output}. {diagram.caption}")

@@ -22,6 +22,10 @@ CONNECT_SECONDS = 10
 
 MaxPremise = Annotated[int | None, valued("N", "The most attributes in a premise.")]
 MinConfidence = Annotated[float | None, valued("SHARE", "The least confidence, from 0 to 1.")]
+Graded = Annotated[bool, switch("--graded", "The cells are degrees from 0 to 1.")]
+Logic = Annotated[
+    str | None, valued("NAME", "With --graded: godel, as by default, or lukasiewicz.")
+]
 Short = Annotated[bool, switch("--short", "Use the shortest equivalent premises.")]
 
 
@@ -63,7 +67,7 @@ class Input:
         list[str] | None,
         valued(
             "COLUMN=SCALE",
-            "nominal, ordinal, interordinal, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
+            "nominal, ordinal, interordinal, intervals:N, bins:N, cuts:A,B, ordinal:LOW,HIGH, boolean, "
             "positive, split:SIGN, labels or ignore. COLUMN may be a glob. Repeatable.",
         ),
     ] = None
@@ -73,6 +77,19 @@ class Input:
     keep_missing: Annotated[
         bool, switch("--keep-missing", "Make a missing value an attribute.")
     ] = False
+
+    def read_graded(self, logic: Any, *unsupported: Any) -> "fca.GradedContext":
+        options = given(self)
+        plain = {
+            name: options.pop(name)
+            for name in ("encoding", "separator", "header", "decimal", "sheet")
+            if name in options
+        }
+        if any(value for name, value in options.items() if name != "file") or any(unsupported):
+            raise InputError(
+                "--graded takes a plain table of degrees, without scales, thresholds or stability."
+            )
+        return fca.GradedContext.read(self.file, logic or "godel", **plain)
 
     def read(self, scaling: "fca.Scaling | None" = None, *, quietly: bool = False) -> "fca.Context":
         options: dict[str, Any] = {name: value for name, value in vars(self).items() if value != []}

@@ -1,6 +1,17 @@
 from typing import Annotated
 
-from fcakit.cli.groups import Cluster, Input, MaxPremise, Resuming, Short, Support, given
+import fcakit as fca
+from fcakit.cli.groups import (
+    Cluster,
+    Graded,
+    Input,
+    Logic,
+    MaxPremise,
+    Resuming,
+    Short,
+    Support,
+    given,
+)
 from fcakit.cli.output import Output, tell
 from fcakit.cli.parameters import switch, valued
 
@@ -18,6 +29,11 @@ def implications(
     basis: Annotated[
         str | None, valued("NAME", "canonical, or direct: every proper premise.")
     ] = None,
+    background: Annotated[
+        str | None, valued("FILE", "Implications known to hold, or the word scales.")
+    ] = None,
+    graded: Graded = False,
+    logic: Logic = None,
     short: Short = False,
     saturations: Annotated[bool, switch("--saturations", "Say how many the method made.")] = False,
 ) -> None:
@@ -25,12 +41,26 @@ def implications(
 
     Example: fcakit implications examples/cafe.csv --min-support 0.3
     """
-    output.check(source.file, resuming.checkpoint)
+    output.check(source.file, resuming.checkpoint, background)
+    if graded or logic:
+        unsupported = (
+            given(support, resuming, cluster),
+            max_premise,
+            method,
+            basis,
+            background,
+            short,
+        )
+        output.write(source.read_graded(logic, *unsupported).implications())
+        return
+    known = background if background in (None, "scales") else fca.load(str(background))
     context, options = (
         source.read(),
-        given(support, resuming, max_premise=max_premise, method=method, basis=basis),
+        given(
+            support, resuming, max_premise=max_premise, method=method, basis=basis, background=known
+        ),
     )
     with output.keeping_partial(), cluster.connect() as client:
-        output.write(basis := context.implications(short=short, executor=client, **options))
+        output.write(found := context.implications(short=short, executor=client, **options))
     if saturations:
-        tell(f"{basis.saturations:,} saturations.")
+        tell(f"{found.saturations:,} saturations.")

@@ -11,17 +11,21 @@ def report(
     source: Input,
     output: Annotated[Path, valued("FILE", "The .html file to write.", "--output", "-o")],
     support: Support,
+    target: Annotated[str | None, valued("NAME", "An outcome to centre the page on.")] = None,
     min_confidence: MinConfidence = None,
     title: Annotated[str | None, valued("TEXT", "By default, the file's name.")] = None,
 ) -> None:
-    """Write one page that works offline, with the diagram, the rules and the concepts.
+    """Write one page that works offline, with findings, suspect rows, rules and concepts.
 
     Example: fcakit report examples/cafe.csv -o cafe.html
     """
     check_target(output, source.file)
     name = "the data" if source.file == "-" else Path(source.file).name
     options = given(
-        support, min_confidence=min_confidence, title=title or f"Concepts and rules in {name}"
+        support,
+        min_confidence=min_confidence,
+        target=target,
+        title=title or f"What stands out in {name}",
     )
     fca.report(source.read(), output, **options)
     tell(f"Wrote {output}.")

@@ -25,6 +25,8 @@ Selection: TypeAlias = str | Iterable[str]
 class Names:
     """Distinct names that are not empty. Without any given, they are the positions."""
 
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of scaled columns: their values, rising
+
     def __init__(self, kind: str, names: int | Iterable[Any]) -> None:
         self.kind = kind
         self._given = None if isinstance(names, int) else tuple(map(str, listed(names)))

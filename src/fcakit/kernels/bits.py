@@ -8,7 +8,7 @@ array that it was read from, so each kernel is written once and compiled for the
 
 from typing import TYPE_CHECKING, Protocol
 
-from fcakit.kernels.compilation import Intrinsic
+from fcakit.kernels.marks import Intrinsic
 
 if TYPE_CHECKING:
     from fcakit.kernels.intrinsics import *  # noqa: F403

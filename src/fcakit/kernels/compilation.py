@@ -7,26 +7,18 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from fcakit.engine import clock
+from fcakit.kernels.marks import Step
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _RESULTS: dict[Any, str] = {int: "q", float: "d", tuple[int, int]: "qq"}
 _WORD_OF_FLOAT = struct.Struct("q"), struct.Struct("d")
 _compiling = threading.Lock()
-
-
-class Intrinsic(NamedTuple):
-    name: str
-
-
-class Step(NamedTuple):
-    function: Any
-    is_inlined: bool
 
 
 def inlined(function: Function) -> Function:

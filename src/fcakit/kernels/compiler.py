@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from fcakit.kernels import intrinsics, machine_code
-from fcakit.kernels.compilation import Intrinsic, Step
+from fcakit.kernels.marks import Intrinsic, Step
 
 # Without Numba's runtime, passing an array costs no reference counting, and the code needs no library.
 _OPTIONS: dict[str, Any] = {
@@ -61,7 +61,7 @@ def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
         return types.int64(address), emit
 
     def fcakit_entry(address: int) -> Any:
-        return run(address)  # type: ignore[call-arg]
+        return run(address)
 
     entry = numba.njit((types.int64,), **_OPTIONS)(fcakit_entry)
     module = binding.parse_assembly(entry.inspect_llvm((types.int64,)))

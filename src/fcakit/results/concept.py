@@ -12,6 +12,7 @@ from fcakit.algorithms.generators import minimal_generators
 from fcakit.algorithms.stability import StabilityBounds
 from fcakit.data.arrays import Ints
 from fcakit.data.crosstable import CrossTable
+from fcakit.data.folding import fold
 from fcakit.data.names import Selection
 from fcakit.data.setlist import SetList
 from fcakit.engine.checks import one_of
@@ -57,6 +58,9 @@ class Concept:
     def support(self) -> float:
         """The share of all objects that it has."""
         return self.count / max(len(self._table.rows), 1)
+
+    def __str__(self) -> str:
+        return f"{', '.join(fold(self.intent)) or '∅'}: {plural(self.count, 'object')}"
 
     def __le__(self, other: "Concept") -> bool:
         return set(other.intent) <= set(self.intent)

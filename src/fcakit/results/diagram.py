@@ -10,14 +10,15 @@ from fcakit.algorithms.extents import holders_of
 from fcakit.algorithms.stability import StabilityBounds
 from fcakit.data.arrays import Bools, Floats, Ints
 from fcakit.data.crosstable import CrossTable
+from fcakit.data.folding import fold
 from fcakit.data.setlist import SetList
 from fcakit.engine.checks import one_of, whole_number
 from fcakit.engine.options import Limits, all_or_nothing
 from fcakit.errors import InputError
 from fcakit.files import Location, writing
 from fcakit.results.concept import Concept
-from fcakit.views import canvas, sources
-from fcakit.views.picture import Node, Picture, label_lines, lay_out
+from fcakit.views import additive, canvas, layered, sources
+from fcakit.views.picture import Node, Picture, label_lines
 from fcakit.words import plural
 
 Labelling = Literal["reduced", "full"]
@@ -58,7 +59,7 @@ class Diagram:
 
     def __init__(self, concepts: Sequence[Concept], picture: Picture) -> None:
         self.concepts, self.caption = concepts, picture.scope
-        self._picture, self._layout = picture, lay_out(picture)
+        self._picture, self._layout = picture, additive.lay_out(picture) or layered.lay_out(picture)
 
     @all_or_nothing
     def render(self, format: DiagramFormat = "svg", **limits: Unpack[Limits]) -> bytes:
@@ -133,7 +134,7 @@ def picture_of(
     table: CrossTable,
     intents: SetList,
     counts: Ints,
-    bounds: StabilityBounds,
+    bounds: StabilityBounds | None,
     labels: Labelling,
     scope: str,
 ) -> Picture:
@@ -142,21 +143,37 @@ def picture_of(
     is_cover = is_above & (is_above.astype(np.float32) @ is_above == 0)
     is_named, is_reduced = len(table.rows) <= NAMED_OBJECTS, labels == "reduced"
     extents = holders_of(table.rows, intents) if is_named else None
-    title, shades, shade_range = _shades(bounds)
+    title, shades, shade_range = (
+        _shades(bounds) if bounds else ("", np.zeros(len(counts)), (0.0, 1.0))
+    )
     most_attributes, most_objects = (MOST_NAMES, MOST_NAMES) if is_reduced else MOST_IN_FULL
 
     def node(number: int, count: int) -> Node:
-        own = table.attributes.of(_own(intents, number, is_cover[:, number] & is_reduced))
-        attributes, objects = label_lines(own, most_attributes), [plural(count, "object")]
+        label = _own(intents, number, is_cover[:, number] & is_reduced)
+        if not is_named and len(label):
+            label = _enough_for(table, label, intents[number], count)
+        own = fold(table.attributes.of(label))
+        attributes, objects = (
+            label_lines(own, most_attributes),
+            [plural(count, "object")] * bool(bounds),
+        )
         if extents is not None:
             own = table.objects.of(_own(extents, number, is_cover[number] & is_reduced))
             objects = label_lines(own, most_objects, ", ")
-        shade = float(shades[number]) if bounds.exact[number] else None
+        shade = float(shades[number]) if bounds is None or bounds.exact[number] else None
         return Node(attributes, objects, count / max(len(table.rows), 1), shade)
 
     nodes = [node(number, count) for number, count in enumerate(counts.tolist())]
     edges = [(upper, lower) for upper, lower in np.argwhere(is_cover).tolist()]
     return Picture(nodes, edges, scope, is_reduced, is_named, title, shade_range)
+
+
+def _enough_for(table: CrossTable, label: Ints, intent: Ints, count: int) -> Ints:
+    """A label with so much more of the intent that the count beside it is its own."""
+    while len(objects := table.extent(label)) > count:
+        sizes = np.bincount(table.rows.take(objects).members, minlength=intent.max() + 1)
+        label = np.union1d(label, intent[sizes[intent].argmin()])
+    return label
 
 
 def _own(sets: SetList, number: int, neighbours: Bools) -> Ints:

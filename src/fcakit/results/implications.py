@@ -14,6 +14,7 @@ from fcakit.algorithms.generators import shortest_generators
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.theory import Theory
 from fcakit.data.arrays import Floats, Ints
+from fcakit.data.folding import fold
 from fcakit.data.names import NEVER_TOGETHER, Names, NameSets, Selection
 from fcakit.data.setlist import SetList
 from fcakit.data.sheet import Columns
@@ -55,11 +56,11 @@ class Implication:
     never_together: bool = False
 
     def __str__(self) -> str:
-        premise = ", ".join(self.premise) or "∅"
+        premise = ", ".join(fold(self.premise)) or "∅"
         return (
             f"{premise}: {NEVER_TOGETHER}"
             if self.never_together
-            else f"{premise} → {', '.join(self.conclusion)}"
+            else f"{premise} → {', '.join(fold(self.conclusion))}"
         )
 
 

@@ -14,6 +14,7 @@ from fcakit.algorithms.generators import shortest_generators
 from fcakit.algorithms.productive import Singles
 from fcakit.data.arrays import Ints
 from fcakit.data.crosstable import CrossTable
+from fcakit.data.folding import fold
 from fcakit.data.names import NEVER_TOGETHER, NameSets, Selection
 from fcakit.data.setlist import SetList
 from fcakit.data.sheet import Columns
@@ -92,7 +93,10 @@ class Rule:
         return self.interval_low, self.interval_high
 
     def __str__(self) -> str:
-        sides = f"{', '.join(self.premise) or '∅'} → {', '.join(self.conclusion) or NEVER_TOGETHER}"
+        sides = (
+            f"{', '.join(fold(self.premise)) or '∅'} → "
+            f"{', '.join(fold(self.conclusion)) or NEVER_TOGETHER}"
+        )
         if not self.missing or self.confidence_known is None:
             return f"{sides} ({percent(self.confidence)})"
         known = f"{percent(self.confidence_known)} without the {self.missing:,} unknown"

@@ -142,6 +142,17 @@ def fit(column: Column, reading: str, wanted: Scale | None, order: list[str] | N
         return FittedScale(name, "ignore", reason=scale)
     if scale.kind in ("boolean", "positive"):
         return FittedScale(name, "boolean", reading)
+    if scale.kind == "intervals":
+        cuts = None
+        if reading != "text" and 0 < scale.count < len(distinct) - 1:
+            cuts = tuple(
+                as_texts(
+                    pl.concat(
+                        [distinct[:1], _quantiles(column, distinct, scale.count), distinct[-1:]]
+                    )
+                )
+            )
+        scale = Scale("interordinal", cuts)
     if scale.kind == "nominal":
         present = as_texts(distinct).to_list()
         levels = tuple(level for level in order if level in present) if order else tuple(present)

@@ -11,6 +11,7 @@ KINDS = (
     "nominal",
     "ordinal",
     "interordinal",
+    "intervals",
     "bins",
     "boolean",
     "positive",
@@ -53,6 +54,8 @@ class Scale:
         if kind == "split":
             return split(str(text).partition(":")[2] or ";")
         values = tuple(value.strip() for value in rest.split(",") if value.strip())
+        if kind == "intervals" and (not values or rest.strip().isdecimal()):
+            return intervals(int(rest) if values else None)
         if kind == "bins" and rest.strip().isdecimal():
             return bins(int(rest))
         if kind in ("bins", "cuts") and values:
@@ -130,6 +133,33 @@ def interordinal(values: Iterable[Any] | None = None) -> Scale:
     ('size<=1', 'size<=2', 'size>=1', 'size>=2')
     """
     return Scale("interordinal", None if values is None else tuple(values))
+
+
+def intervals(quantiles: int | None = None) -> Scale:
+    """For interval patterns: a column of numbers or dates, with bounds on both sides.
+
+    Parameters
+    ----------
+    quantiles
+        If the column has more values than this, it is cut at the ends of so many equal parts. By
+        default it is cut at every value.
+
+    Returns
+    -------
+    Scale
+        Bounds on one column are shown as one, such as `2<=x<=5`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import fcakit as fca
+    >>> ctx = fca.Context.from_table(pl.DataFrame({"x": [2, 3, 5, 9]}), {"x": fca.intervals()})
+    >>> print(ctx.concept(objects=["0", "2"]))
+    2<=x<=5: 3 objects
+    """
+    if quantiles is not None and (not isinstance(quantiles, numbers.Integral) or quantiles < 1):
+        raise InputError(f"Give a number of quantiles from 1, or none; not {quantiles!r}.")
+    return Scale("intervals", count=int(quantiles or 0))
 
 
 def bins(bins: int | Iterable[Any] = DEFAULT_BINS) -> Scale:

@@ -205,6 +205,9 @@ def crosses(table: RawTable, fitted: list[Scaled], markers: tuple[str, ...]) -> 
         table.notes + _notes([scale for scale, _ in fitted], markers),
         table.lines,
     )
+    made.attributes.orders = tuple(
+        (scale.column, scale.levels) for scale, _ in used if scale.kind.endswith("ordinal")
+    )
     if not any(scale.missing for scale, _ in used):
         return made
     gaps = [column.gaps() if scale.missing else np.zeros(0, np.int64) for scale, column in used]

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import warnings
 from typing import Any
 
 from fcakit.errors import optional
@@ -32,9 +33,10 @@ def render(picture: Picture, layout: Layout, format: str) -> bytes:
         "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
         "pdf": {"CreationDate": None},
     }
-    with optional("matplotlib", "draw").rc_context(
-        {"svg.fonttype": "none", "svg.hashsalt": "fcakit", "pdf.fonttype": 42}
-    ):
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "fcakit", "pdf.fonttype": 42}
+    with optional("matplotlib", "draw").rc_context(settings), warnings.catch_warnings():
+        if format == "svg":  # whose reader brings the fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing")
         dots = min(170, MOST_PIXELS / max(figure.get_size_inches()))
         figure.savefig(
             content, format=format, dpi=dots, metadata=undated.get(format), facecolor="white"
@@ -80,7 +82,7 @@ def make_figure(picture: Picture, layout: Layout) -> Any:
         path = paths.Path(points, [paths.Path.MOVETO] + [paths.Path.CURVE4] * (len(points) - 1))
         axes.add_artist(
             patches.PathPatch(
-                path, fill=False, color=EDGE, linewidth=0.8, gid=f"edge-{upper}-{lower}"
+                path, fill=False, color=EDGE, linewidth=0.8, zorder=1.5, gid=f"edge-{upper}-{lower}"
             )
         )
     for node, kind, lines, box in layout.labels:
@@ -110,6 +112,7 @@ def make_figure(picture: Picture, layout: Layout) -> Any:
                 disc.centre,
                 (disc.right - disc.left) / 2,
                 linewidth=0.8,
+                zorder=2,
                 gid=f"node-{number}",
                 **style,
             )
@@ -118,7 +121,7 @@ def make_figure(picture: Picture, layout: Layout) -> Any:
         write(left, -MARGIN - (number + 0.5) * LINE_HEIGHT, line)
     low, high = picture.shade_range
     write(left, bottom + 16, picture.shade_title)
-    for step in range(5):
+    for step in range(5 * bool(picture.shade_title)):
         shade, x = low + (high - low) * step / 4, left + 90 + 58 * step
         axes.add_artist(
             patches.Circle(

@@ -64,12 +64,12 @@ def tikz(picture: Picture, layout: Layout) -> str:
         style = f"fill={fill}, dashed" if node.shade is None else f"fill={fill}"
         lines.append(rf"\filldraw[{style}] {_point(disc.centre)} circle ({radius:.1f}pt);")
     for _, kind, texts, box in layout.labels:
-        text = r"\\".join(f"{{{_escaped(each)}}}" for each in texts)
+        text = r"\\".join(f"{{{escaped_for_latex(each)}}}" for each in texts)
         lines.append(
             rf"\node[align=center, inner sep=2pt, rounded corners=3pt, "
             rf"fill={_rgb(FILLS[kind])}] at {_point(box.centre)} {{{text}}};"
         )
-    caption = _escaped(" ".join(picture.caption()))
+    caption = escaped_for_latex(" ".join(picture.caption()))
     lines.append(
         rf"\node[anchor=north west, text width={max(layout.width, 300):.0f}pt] "
         f"at (0,-10) {{{caption}}};"
@@ -82,7 +82,7 @@ def _quoted(lines: list[str]) -> str:
     return '"' + r"\n".join(escaped) + '"'
 
 
-def _escaped(text: str) -> str:
+def escaped_for_latex(text: str) -> str:
     return text.translate(str.maketrans(_TEX))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fcakit.data.crosstable import CrossTable
+from fcakit.data.folding import folded
 from fcakit.data.names import NameSets
 from fcakit.data.sheet import Columns, Sheet, text_frame
 from fcakit.views.markup import clipped, html_table, paragraphs
@@ -144,6 +145,10 @@ def plain_lines(sheet: Sheet) -> Iterator[str]:
 
 
 def _texts(columns: Columns) -> pl.DataFrame:
+    columns = {
+        name: folded(each) if isinstance(each, NameSets) and name != "extent" else each
+        for name, each in columns.items()
+    }
     columns = {name: column for name, column in columns.items() if name != "never_together"}
     frame = text_frame(columns, lambda names: names.str.replace_all(CONTROLS, STAND_IN), EMPTY_SET)
     if "stability_lower" in columns:

@@ -9,12 +9,13 @@ import numpy as np
 
 from fcakit.context import Context
 from fcakit.data.crosstable import CrossTable
-from fcakit.data.names import Names, NameSets, Selection
+from fcakit.data.names import Names, Selection
 from fcakit.data.setlist import SetList
 from fcakit.errors import InputError
 from fcakit.files import Location, replacing
 from fcakit.formats import json_contexts
 from fcakit.formats.source import Source, read_bytes
+from fcakit.results.background import checked, relative
 from fcakit.results.implications import Implication, Implications
 from fcakit.words import some
 from fcakit.workflows.reading import naming
@@ -62,13 +63,9 @@ class Exploration:
         if path is not None and Path(path).exists():
             with naming(path):
                 self._resume(path, has_background=background is not None)
-        if violations := self._known().violations(self.context):
-            broken = violations[0]
-            raise InputError(
-                f"{some(broken.objects)} breaks the known implication "
-                f"{Implication(broken.premise, broken.conclusion)}."
-            )
-        self._basis = self.context.implications()
+        checked(self.context._origin, self._known())
+        # Questions never get shorter, so the basis is needed only up to a growing size of premise.
+        self._size, self._basis = 1, self.context.implications(max_premise=1)
         self._save(self.context, self._accepted)
         self.question: Implication | None = self._next_question()
 
@@ -136,7 +133,7 @@ class Exploration:
             CrossTable(rows, Names("object", [*table.objects.all, name]), table.attributes)
         )
         self._save(context, self._accepted)
-        self.context, self._basis = context, context.implications()
+        self.context, self._basis = context, context.implications(max_premise=self._size)
         self.question = self._next_question()
 
     def _open_question(self) -> Implication:
@@ -149,20 +146,13 @@ class Exploration:
 
     def _next_question(self) -> Implication | None:
         """The smallest set that respects all that is known and is not closed in the context."""
-        premises, conclusions = self._basis._sides()
-        closed = self._known().close_all(
-            NameSets(premises, self.context._table.attributes).tuples()
-        )
-        sizes = np.fromiter(map(len, closed), np.int64, len(closed))
-        is_open = sizes < np.where(
-            conclusions.sizes > 0, premises.sizes + conclusions.sizes, premises.universe
-        )
-        if not is_open.any():
-            return None
-        premise = closed[np.flatnonzero(is_open)[sizes[is_open].argmin()]]
-        concept = self.context.concept(attributes=premise)
-        conclusion = tuple(name for name in concept.intent if name not in premise)
-        return Implication(premise, conclusion, concept.count, concept.support, not concept.count)
+        known = self._known()._sides()
+        while not (still_open := relative(self._basis, known, self._size)):
+            if self._size >= self.context.shape[1]:
+                return None
+            self._size += 1 + self._size // 2
+            self._basis = self.context.implications(max_premise=self._size)
+        return still_open[int(still_open._sides()[0].sizes.argmin())]
 
     def _save(self, context: Context, accepted: list[Pair]) -> None:
         if self._path is not None:

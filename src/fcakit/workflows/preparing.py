@@ -63,8 +63,8 @@ def _exercise(width: int) -> None:
         np.vstack([np.eye(width, dtype=bool), random.random((6, width)) < 0.5])[:, :width]
     )
     for method in ("walk", "premises") if width < WIDTHS[-1] else ("walk",):
-        basis = ctx.implications(method=method, min_count=1, max_premise=1)  # type: ignore[arg-type]
-    basis.closure(ctx.attributes[0])
+        basis = ctx.implications(method=method, min_count=1, max_premise=1)
+    basis.close(ctx.attributes[0])
     ctx.count_concepts()
     ctx.estimate(min_count=1)
     ctx.lattice().stability()

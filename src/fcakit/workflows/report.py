@@ -1,32 +1,31 @@
 """One offline page about a context, for a reader who does not know the field."""
 
 import itertools
-import math
 from importlib import resources
 from typing import Any, Unpack, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fcakit.algorithms.concepts import has_few_concepts
 from fcakit.algorithms.estimation import least_count_that
 from fcakit.context import Context
-from fcakit.data.names import NameSets
+from fcakit.data.folding import fold
 from fcakit.engine.checks import least_count
 from fcakit.engine.options import Limits, watched
 from fcakit.engine.watch import salvaging, watch
 from fcakit.errors import optional
 from fcakit.files import Location, writing
-from fcakit.results.base import Result
 from fcakit.results.concepts import Concepts
 from fcakit.results.diagram import Diagram
-from fcakit.views.numbers import percent
+from fcakit.results.rules import Rules
+from fcakit.views.numbers import amount, percent
+from fcakit.workflows import report_tables
 
-MOST_CONCEPTS = 3000  # decides the support threshold, if none is given
-MOST_ROWS, MOST_NAMES = 3000, 150_000  # in one table
+MOST_CONCEPTS = 1000  # decides the support threshold, if none is given
 FEW_ATTRIBUTES = 200  # of more, far too many sets never occur together to list them
-DEFAULT_CONFIDENCE = 0.7
-OBJECTS_SHOWN, GENERATORS_SHOWN = 40, 8
+DEFAULT_CONFIDENCE, LONGEST_PREMISE = 0.7, 3
+OBJECTS_SHOWN, GENERATORS_SHOWN, NAMES_SHOWN, SUSPECTS_SHOWN = 20, 8, 60, 10
+SCRIPTS = ("saving.js", "tables.js", "diagram.js")
 
 
 @watched
@@ -34,6 +33,7 @@ def report(
     context: Context,
     path: Location,
     *,
+    target: str | None = None,
     title: str = "Concept analysis",
     min_support: float | None = None,
     min_count: int | None = None,
@@ -48,6 +48,8 @@ def report(
         The data.
     path
         The .html file.
+    target
+        An outcome on which to centre the findings and the rules, as in `Context.findings`.
     title
         The page's heading.
     min_support, min_count, min_confidence
@@ -61,13 +63,16 @@ def report(
     >>> fca.report(ctx, "beings.html", title="Living beings")
     """
     with salvaging(lambda _: None):
-        page = watch.aside(lambda: _page(context, title, min_support, min_count, min_confidence))
+        page = watch.aside(
+            lambda: _page(context, target, title, min_support, min_count, min_confidence)
+        )
     with writing(path) as stream:
         stream.write(page.encode())
 
 
 def _page(
     context: Context,
+    target: str | None,
     title: str,
     min_support: float | None,
     min_count: int | None,
@@ -76,47 +81,65 @@ def _page(
     jinja = optional("jinja2", "draw")
     objects, width = context.shape
     is_chosen = min_support is None and min_count is None
-    count = least_count(objects, min_support, min_count)
-    if is_chosen:
-        count = _affordable_count(context)
+    asked = least_count(objects, min_support, min_count)
+    count = _affordable_count(context) if is_chosen else asked
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
+    findings, rules = context.findings(target), _rules(context, target, asked, confidence)
     diagram = context.draw(min_count=0 if is_chosen or count > objects else count)
-    concepts = context.concepts(min_count=count)
-    concepts.stability_bounds()
-    lists_unsupported = not count or (is_chosen and count == 1 and width <= FEW_ATTRIBUTES)
-    tables = [
-        _table(context.implications(min_count=0 if lists_unsupported else count)),
-        _table(context.rules(min_count=count, min_confidence=confidence)),
-        _table(concepts, stability=True),
+    basis_count = 0 if is_chosen and count == 1 and width <= FEW_ATTRIBUTES else count
+    basis = context.implications(
+        min_count=basis_count, background=None if context.scaling is None else "scales"
+    )
+    files, svg = resources.files("fcakit.views") / "report", diagram.render().decode()
+    environment = jinja.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"whole": "{:,}".format, "percent": percent, "amount": amount}
+    page = environment.from_string((files / "page.html").read_text("utf-8")).render(
+        title=title,
+        target=target,
+        context=context,
+        findings=findings,
+        suspects=context.suspects(top=SUSPECTS_SHOWN),
+        rules=report_tables.of_rules(rules),
+        has_all_rules=rules.complete,
+        basis=report_tables.of_implications(basis),
+        concepts=report_tables.of_concepts(context.concepts(min_count=count)),
+        attributes=rules._origin.attributes.all,
+        asked=max(asked, min_count or 0),
+        count=max(count, min_count or 0),
+        basis_count=max(basis_count, min_count or 0),
+        is_chosen=is_chosen,
+        confidence=confidence,
+        longest=LONGEST_PREMISE,
+        style=(files / "page.css").read_text("utf-8"),
+        script="\n".join((files / name).read_text("utf-8") for name in SCRIPTS),
+        svg=svg[svg.index("<svg") :],
+        diagram={"nodes": _nodes(diagram), "edges": diagram._picture.edges},
+    )
+    return str(page)
+
+
+def _rules(context: Context, target: str | None, count: int, confidence: float) -> Rules:
+    """The strongest, without those that stay within a column. They are marked if there may be more."""
+    scales, most = context._origin.scales, report_tables.MOST_ROWS
+    concludes = (
+        [] if target is None else list(scales[target].attributes) if target in scales else [target]
+    )
+    found = context.rules(
+        concludes=concludes or None,
+        min_count=count,
+        min_confidence=confidence,
+        max_premise=LONGEST_PREMISE,
+        top=most,
+        sort="leverage",
+    )
+    columns = {
+        name: column for column in context._origin.values for name in scales[column].attributes
+    }
+    is_news = [
+        columns.get(rule.conclusion[0], 0) not in map(columns.get, rule.premise) for rule in found
     ]
-    files = resources.files("fcakit.views") / "report"
-    template, style, script = (
-        (files / name).read_text("utf-8") for name in ("page.html", "page.css", "page.js")
-    )
-    svg = diagram.render().decode()
-    return str(
-        jinja.Environment(autoescape=True, trim_blocks=True)
-        .from_string(template)
-        .render(
-            title=title,
-            context=context,
-            count=count,
-            share=percent(count / max(objects, 1)),
-            is_chosen=is_chosen,
-            lists_unsupported=lists_unsupported,
-            confidence=confidence,
-            tables=tables,
-            style=style,
-            script=script,
-            svg=svg[svg.index("<svg") :],
-            data={
-                "attributes": context.attributes,
-                "tables": tables,
-                "nodes": _nodes(diagram),
-                "edges": diagram._picture.edges,
-            },
-        )
-    )
+    kept = found[np.array(is_news, bool)]
+    return kept if len(found) < most else kept._marked_incomplete("There may be more.")
 
 
 def _affordable_count(context: Context) -> int:
@@ -125,32 +148,6 @@ def _affordable_count(context: Context) -> int:
     return least_count_that(
         lambda count: has_few_concepts(rows, MOST_CONCEPTS, count), 0, max(len(rows), 1)
     )
-
-
-def _table(result: Result[Any], **extras: bool) -> dict[str, Any]:
-    """The first rows by column, with attributes as their positions."""
-    sheet = result._sheet(**extras)
-    columns = sheet.columns(0, min(len(result), MOST_ROWS))
-    names = sum(column.sets.offsets for column in columns.values() if isinstance(column, NameSets))
-    shown = int(np.searchsorted(names, MOST_NAMES, "right")) - 1
-    cells = {name: _cells(column, shown) for name, column in columns.items()}
-    return {"kind": sheet.kind, "total": len(result), "shown": shown, "cells": cells}
-
-
-def _cells(column: NDArray[Any] | NameSets, shown: int) -> list[Any]:
-    if isinstance(column, NameSets):
-        return column.sets.part(0, shown).to_lists()
-    return list(map(_number, column[:shown].tolist()))
-
-
-def _number(value: float) -> float | str | None:
-    """In a form that JSON can hold, and short."""
-    if math.isnan(value):
-        return None
-    if math.isinf(value):
-        return "Infinity"
-    short = value if isinstance(value, int) else float(f"{value:.9g}")
-    return value if short == 1 else short
 
 
 def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
@@ -162,13 +159,15 @@ def _nodes(diagram: Diagram) -> list[dict[str, Any]]:
     )
     return [
         {
-            "intent": concept.intent,
+            "intent": fold(concept.intent)[:NAMES_SHOWN],
+            "more": max(len(fold(concept.intent)) - NAMES_SHOWN, 0),
             "count": concept.count,
-            "objects": table.objects.of(table.extent(intents[number])[:OBJECTS_SHOWN]),
-            "keys": list(itertools.islice(concept.attribute_generators(), GENERATORS_SHOWN)),
-            "generators": list(itertools.islice(concept.object_generators(), GENERATORS_SHOWN)),
-            "exact": bool(bounds.exact[number]),
-            "bounds": [_number(float(column[number])) for column in bounds[:4]],
+            "objects": table.places(table.extent(intents[number])[:OBJECTS_SHOWN]),
+            "keys": [
+                fold(key)
+                for key in itertools.islice(concept.attribute_generators(), GENERATORS_SHOWN)
+            ],
+            "stability": report_tables.stability_of(bounds, number),
         }
-        for number, concept in enumerate(diagram.concepts)
+        for number, concept in enumerate(shown)
     ]

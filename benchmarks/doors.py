@@ -172,7 +172,7 @@ def start(setting):
     )
 
     def row(number, name, words):
-        empty_cache = {"NUMBA_CACHE_DIR": str(setting.scratch / f"cache-{number}")}
+        empty_cache = {"FCAKIT_CACHE_DIR": str(setting.scratch / f"cache-{number}")}
         return name, *(process(COMMAND, *words, environment=empty_cache)[0] for _ in range(2))
 
     commands = enumerate(_commands(file, 1, setting.scratch).items())
@@ -185,5 +185,8 @@ def start(setting):
         process(sys.executable, "-c", "import numba; numba.njit(lambda x: x + 1)(1)")[0]
         for _ in range(2)
     )
-    target("the first run for the basis in seconds", rows[1][1], most=15)
-    target("a later run over a bare Numba call", rows[1][2] / bare, most=2)
+    loading = min(process(sys.executable, "-c", "import numpy, polars")[0] for _ in range(3))
+    runs = {name: times for name, *times in rows}
+    target("the first basis over a bare Numba call", runs["implications"][0] / bare, most=6)
+    target("the first report over a bare Numba call", runs["report"][0] / bare, most=14)
+    target("a later basis over loading NumPy and Polars", runs["implications"][1] / loading, most=2)

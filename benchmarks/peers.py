@@ -52,10 +52,11 @@ def basis(setting):
     ]
     for group, paths in _groups(setting):
         rows = table(f"The basis, {group}", columns, map(row, paths))
-        target("the mean on two threads", mean(rows, 5), least=10 if group == "the suite" else 8)
+        target("the mean on two threads", mean(rows, 5), least=20 if group == "the suite" else 8)
         target("the mean on one thread", mean(rows, 4), least=5)
         target("the worst on two threads", min(each[5] for each in rows), least=3)
-        target("the level-wise mean", mean(rows, 6), least=1)
+        target("the level-wise mean", mean(rows, 6), least=2.5)
+        target("the worst level-wise", min(each[6] for each in rows), least=1)
 
 
 def lattice(setting):
@@ -100,7 +101,7 @@ def lattice(setting):
         target("the mean for counting", mean(rows, 3), least=4)
         target("the worst for counting", min(each[3] for each in rows), least=1)
         target("the mean for the lattice", mean(rows, 4), least=1)
-        target("the mean with stability", mean(rows, 5), least=0.667)
+        target("the mean with stability", mean(rows, 5), least=3)
         target("rules over their lattice", mean(rows, 6), most=1.5)
         target("the tree over its lattice", mean(rows, 7), most=1.5)
     ctx, baskets = fca.read(setting.path("mushroom")), baskets_of(setting.path("mushroom"))

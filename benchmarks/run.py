@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import beyond
 import discovery
 import doors
 import peers
@@ -19,6 +20,9 @@ SECTIONS = {
         discovery.accuracy,
         discovery.findings,
         discovery.search,
+        beyond.premises,
+        beyond.shapes,
+        beyond.mixed,
         scale.large,
         scale.wide,
         scale.files,

@@ -85,7 +85,7 @@ class Store:
             if done:
                 watch.check()
             self.make_room()
-            part = slice(done, done + AT_ONCE // (16 if sifted else 1))
+            part = slice(done, done + (AT_ONCE // 16 + 1 if sifted else AT_ONCE))
             done += add(self.index, found.premises[part], found.gains[part], found.counts[part])
 
     def make_room(self) -> None:

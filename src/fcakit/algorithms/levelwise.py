@@ -48,7 +48,7 @@ class Layer(NamedTuple):
 
 class Levelwise:
     def __init__(self, rows: SetList, min_count: int, max_size: int, *, with_tree: bool) -> None:
-        self._plan = prepare(rows, min_count, as_given=with_tree)
+        self._plan = prepare(rows, min_count, as_given=with_tree, is_whole=True)
         self._thresholds = Thresholds(min_count, max_size)
         self._with_tree = with_tree
         self._words, self._width = self._plan.words(0), len(self._plan.attributes)

@@ -104,9 +104,14 @@ def ranking(rows: SetList) -> Ints:
 
 
 def prepare(
-    rows: SetList, min_count: int, *, as_given: bool = False, cuts_dense: bool = False
+    rows: SetList,
+    min_count: int,
+    *,
+    as_given: bool = False,
+    is_whole: bool = False,
+    cuts_dense: bool = False,
 ) -> Plan:
-    """With `as_given`, the attributes keep their own order and stay in one slice.
+    """With `as_given`, the attributes keep their own order. With that or `is_whole`, there is one slice.
 
     With `cuts_dense`, a wide context is cut even where its rows are too long for that to pay.
     """
@@ -121,7 +126,7 @@ def prepare(
     keys = packing.pack(rows, 1, last_places).view(np.int64)
     row_order = np.argsort(~keys.view(np.uint64))
     slices, columns = [Slice(np.arange(width), 0, width)], None
-    is_wide = width > max(WIDE, len(top)) and min_count and not as_given
+    is_wide = width > max(WIDE, len(top)) and min_count and not (as_given or is_whole)
     if is_wide and (cuts_dense or width > packing.MAX_WIDTH or _is_sparse(rows, attributes)):
         watch.reserve(24 * len(rows.members))
         rows = packing.gather(rows, row_order, ranks, width)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from fcakit.engine.checks import one_of, whole_number
 from fcakit.engine.options import Limits, all_or_nothing
 from fcakit.errors import InputError
 from fcakit.files import Location, writing
-from fcakit.results.concept import Concept
 from fcakit.views import additive, canvas, layered, sources
 from fcakit.views.picture import Node, Picture, label_lines
 from fcakit.words import plural
@@ -57,7 +56,7 @@ class Diagram:
     'All 19 concepts.'
     """
 
-    def __init__(self, concepts: Sequence[Concept], picture: Picture) -> None:
+    def __init__(self, concepts: Sequence[Any], picture: Picture) -> None:
         self.concepts, self.caption = concepts, picture.scope
         self._picture, self._layout = picture, additive.lay_out(picture) or layered.lay_out(picture)
 

@@ -122,7 +122,7 @@ def _labelled(picture: Picture, points: Floats, edges: Ints) -> Layout | None:
             ],
             [],
         )
-        ink = np.concatenate([np.linspace(*centres[edge], 40) for edge in edges])
+        ink = np.concatenate([np.linspace(start, end, 40) for start, end in centres[edges]])
         for number, kind, lines, size in wanted:
             if (box := _room(boxes, number, 1 if kind == "attributes" else -1, size, ink)) is None:
                 break
@@ -141,7 +141,7 @@ def _labelled(picture: Picture, points: Floats, edges: Ints) -> Layout | None:
                 height,
                 moved[: len(radii)],
                 labels,
-                [np.linspace(*(centres[edge] - corner), 4) for edge in edges],
+                [np.linspace(start, end, 4) for start, end in centres[edges] - corner],
             )
     return None
 

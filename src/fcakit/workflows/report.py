@@ -125,7 +125,7 @@ def _rules(context: Context, target: str | None, count: int, confidence: float) 
         [] if target is None else list(scales[target].attributes) if target in scales else [target]
     )
     found = context.rules(
-        concludes=concludes or None,
+        concludes=concludes,
         min_count=count,
         min_confidence=confidence,
         max_premise=LONGEST_PREMISE,
@@ -136,7 +136,7 @@ def _rules(context: Context, target: str | None, count: int, confidence: float) 
         name: column for column in context._origin.values for name in scales[column].attributes
     }
     is_news = [
-        columns.get(rule.conclusion[0], 0) not in map(columns.get, rule.premise) for rule in found
+        columns.get(rule.conclusion[0], "") not in map(columns.get, rule.premise) for rule in found
     ]
     kept = found[np.array(is_news, bool)]
     return kept if len(found) < most else kept._marked_incomplete("There may be more.")

@@ -14,7 +14,7 @@ from fcakit.data.setlist import SetList
 from fcakit.results.concepts import Concepts
 from fcakit.results.implications import Implications
 from fcakit.results.rules import Rules
-from fcakit.views.numbers import decimal, percent
+from fcakit.views.numbers import percent
 
 MOST_ROWS, MOST_BYTES = 1500, 700_000  # of one table
 EXCEPTIONS_SHOWN = 5
@@ -110,9 +110,7 @@ def stability_of(bounds: Any, place: int) -> str:
     low, log = float(bounds.lower[place]), float(bounds.log_lower[place])
     if not bounds.exact[place]:
         return f"{percent(low)} to {percent(float(bounds.upper[place]))}"
-    return percent(low) + (
-        f" (log {decimal(round(log, 1))})" if low > 0.99 and math.isfinite(log) else ""
-    )
+    return percent(low) + (f" (log {log:,.1f})" if low > 0.99 and math.isfinite(log) else "")
 
 
 def _sides(*columns: NameSets) -> list[list[Side]]:

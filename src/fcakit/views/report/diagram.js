@@ -104,5 +104,5 @@ document.querySelector("#diagram .save").onclick = () => {
 };
 // It never starts so small that its text cannot be read; the frame scrolls instead.
 zoom(Math.min(Math.max(canvas.clientWidth, 1.15 * WIDTH), 1.5 * WIDTH));
-canvas.scrollLeft = (nodes[0].x / WIDTH) * svg.clientWidth - canvas.clientWidth / 2;
+canvas.scrollLeft = (nodes.find((node) => !node.uppers.length).x / WIDTH) * svg.clientWidth - canvas.clientWidth / 2;
 choose(null);

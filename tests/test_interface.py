@@ -15,7 +15,7 @@ from support import CAFE, EXAMPLES, ROOT, WATER, terminal
 import fcakit as fca
 from fcakit.cli.app import app
 
-COMMANDS = [each.callback.__name__.replace("_", "-") for each in app.registered_commands]
+COMMANDS = [name for name in app.commands if name != "compile"]
 
 
 def public():

@@ -80,7 +80,7 @@ def test_many_blocks_and_many_words(rows, width, density, min_count):
     assert one == other
 
 
-def test_auto_changes_over(monkeypatch):
+def test_auto_changes_over(monkeypatch, tmp_path):
     monkeypatch.setattr("fcakit.algorithms.choosing.DOUBTS", [(-1, 0)] * 2)
     monkeypatch.setattr("fcakit.algorithms.choosing.WALKS", 1e9)
     monkeypatch.setattr("fcakit.engine.run.LONGEST_TURN", 2000)
@@ -90,6 +90,8 @@ def test_auto_changes_over(monkeypatch):
     )
     assert listed(auto) == listed(walk)
     assert auto.saturations == premises.saturations != walk.saturations
+    for _ in range(2):
+        assert ctx.implications(checkpoint=tmp_path / "run").saturations == premises.saturations
 
 
 @pytest.mark.parametrize("options", [{"method": "premises"}, {"basis": "direct"}])

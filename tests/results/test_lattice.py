@@ -100,7 +100,7 @@ def test_networkx_and_pickle(water):
     lattice = pickle.loads(pickle.dumps(water.lattice()))
     graph = lattice.to_networkx()
     assert (len(graph), graph.size()) == (19, 32)
-    assert graph.nodes[0] == {"intent": ("a",), "count": 8}
+    assert graph.nodes[0] == {"intent": "a", "count": 8}
     assert lattice.concept(objects=["2", "4"]).intent == ("a", "g", "h")
 
 

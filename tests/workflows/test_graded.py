@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from support import SHARED, needs_shared
 
 import fcakit as fca
 
@@ -91,9 +90,13 @@ def test_bounds_are_shown_folded_and_saved_whole(tmp_path):
     assert many.scaling["x"].levels == ("0", "25", "50", "75", "99")
 
 
-@needs_shared
+@pytest.mark.reference
 def test_the_interval_patterns_of_iris():
-    ctx = fca.read(SHARED / "files/tables/iris.data", scales={"*": "intervals"}, columns="1-4")
+    from sklearn.datasets import load_iris
+
+    flowers = load_iris().data
+    flowers[[34, 37]] = 4.9, 3.1, 1.5, 0.1  # as UCI has them
+    ctx = fca.Context.from_table(pl.DataFrame(flowers, orient="row"), {"*": "intervals"})
     assert [ctx.count_concepts(min_count=count) for count in (1, 75, 120)] == [
         6_516_291,
         1_359_090,

@@ -82,7 +82,8 @@ def test_picking_opening_sorting_and_saving(open_report):
         given="size=large", concludes="drink=latte", min_confidence=0.7, max_premise=3
     )
     assert page.inner_text("#rules-table .tally").endswith(f"of {len(rules)}")
-    page.click("#rules-table th >> text=Rows")
+    for _ in range(2):  # to the lowest first
+        page.click("#rules-table th >> text=Confidence")
     page.click("#rules-table summary")
     assert "69 of the 94 rows" in page.inner_text("#rules-table details")
     assert "Exceptions: " in page.inner_text("#rules-table details")

@@ -1,6 +1,7 @@
 """Which way to the canonical basis is faster: the walk, or the search for minimal premises."""
 
 import contextlib
+from pathlib import Path
 from typing import Any
 
 from fcakit.algorithms import basis, estimation, packing, premises
@@ -9,7 +10,7 @@ from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.plan import prepare
 from fcakit.data.setlist import SetList
 from fcakit.engine.checkpoint import header_of
-from fcakit.engine.run import HERE, Venue
+from fcakit.engine.run import Venue
 from fcakit.engine.watch import salvaging, watch
 
 # The walk goes first. It is in doubt after so many seconds with such a share of its top branches left.
@@ -35,13 +36,15 @@ class Choice:
         if saved := header_of(venue.checkpoint).get("options"):
             self._is_made = True
             self._ranked = self._prepared() if saved[0] == "premises" else None
-        elif venue != HERE:  # a run with these must not change its method
+        elif venue.executor is not None:
             self.seconds()
         if self._ranked is None:
             with contextlib.suppress(_ChangeOver):
                 return basis.canonical_basis(
                     self._rows, self._min_count, self._max_premise, venue, self._reconsider
                 )
+            if venue.checkpoint is not None:  # that of the walk, which this very run began
+                Path(venue.checkpoint).unlink(missing_ok=True)
         assert self._ranked is not None
         with salvaging(self._certain):
             return self._ranked.canonical_basis(venue)

@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 import warnings
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -33,7 +33,18 @@ from fcakit.files import tidying_before_termination
 from fcakit.words import AmbiguousError, speaking_of_flags
 
 
-@click.group()
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # to which Click would give the status of a broken rule
+            sys.exit(INTERRUPTED)
+
+
+@click.group(cls=_Commands)
 @click.version_option(package_name="fcakit", message="%(version)s", help="Show the version.")
 def app() -> None:
     """Formal Concept Analysis: the rules, the concepts and their stability in a table or baskets."""
@@ -59,7 +70,6 @@ for _command in (
 app.command(short_help="Compile the common kernels now, for a container image or a class.")(
     compile.compile
 )
-app.list_commands = lambda _: list(app.commands)  # type: ignore[method-assign, assignment]
 
 
 def main() -> NoReturn:

@@ -116,6 +116,6 @@ def mixed(setting):
     )
     target(
         "wine's ten most stable, in seconds",
-        _once(lambda: wine.most_stable(10, time_limit=60))[1],
+        _once(lambda: wine.most_stable(10, time_limit=15))[1],
         most=1,
     )

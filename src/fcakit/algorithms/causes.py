@@ -16,7 +16,7 @@ from fcakit.engine.run import HERE, Run, Venue
 from fcakit.engine.watch import salvaging, watch
 
 
-class Ranked:
+class Causes:
     """A context's frequent attributes by rising support, and its rows, merged if counts may be."""
 
     def __init__(self, rows: SetList, min_count: int, max_premise: int) -> None:

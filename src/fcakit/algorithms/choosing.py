@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fcakit.algorithms import basis, estimation, packing, premises
-from fcakit.algorithms.causes import Ranked
+from fcakit.algorithms.causes import Causes
 from fcakit.algorithms.implications import Basis
 from fcakit.algorithms.plan import prepare
 from fcakit.data.setlist import SetList
@@ -29,7 +29,7 @@ class Choice:
     def __init__(self, rows: SetList, min_count: int, max_premise: int) -> None:
         self._rows, self._min_count, self._max_premise = rows, min_count, max_premise
         self._is_made, self._started = False, watch.elapsed
-        self._ranked: Ranked | None = None
+        self._ranked: Causes | None = None
 
     def basis(self, venue: Venue) -> Basis:
         """If a limit stops the run, the error carries only implications of the basis."""
@@ -67,8 +67,8 @@ class Choice:
         self._ranked = ranked if MARGIN * searching < walking else None
         return min(searching, walking)
 
-    def _prepared(self) -> Ranked:
-        return Ranked(self._rows, self._min_count, self._max_premise)
+    def _prepared(self) -> Causes:
+        return Causes(self._rows, self._min_count, self._max_premise)
 
     def _reconsider(self, share_left: float) -> None:
         spent = watch.elapsed - self._started

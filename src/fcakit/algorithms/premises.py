@@ -26,7 +26,7 @@ from fcakit.kernels.premises import (
     PREMISE_SIZE,
     WORK,
     Columns,
-    Descent,
+    Growth,
     Premises,
     Thinning,
 )
@@ -109,7 +109,7 @@ class PremiseFinder:
         depths = min(job.max_size, len(job.rows), int(job.rows.sizes.max(initial=0)) + 1) + 2
         blocks = len(job.rows) // BLOCK + 2
         self._ranges = np.empty((depths, 2), np.int64)
-        self._path = Descent(
+        self._path = Growth(
             chosen=np.empty(depths, np.int64),
             extents=packing.unset_sets(depths * blocks, BLOCK_WORDS),
             candidates=np.empty((depths, width + 1), np.int32),

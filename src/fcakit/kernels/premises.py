@@ -28,7 +28,7 @@ class Columns(NamedTuple):
     is_direct: bool  # or else a premise comes with all that its parts imply
 
 
-class Descent(NamedTuple):
+class Growth(NamedTuple):
     chosen: Ints
     extents: Sets  # for each depth, the rows with all chosen above it
     candidates: Ints  # for each depth; depth 0 is set up by the caller, as its extent is
@@ -59,7 +59,7 @@ def _has(columns: Columns, row: int, attribute: int) -> int:
 
 
 @inlined
-def _list_private(columns: Columns, path: Descent, depth: int, is_strict: bool) -> None:
+def _list_private(columns: Columns, path: Growth, depth: int, is_strict: bool) -> None:
     """If strict, just the witnesses without the target."""
     blocks = columns.blocks
     for block in range(columns.lacking if is_strict else blocks):
@@ -93,7 +93,7 @@ def _keep_meeting(
 
 
 @inlined
-def _keep_frequent(columns: Columns, path: Descent, depth: int, length: int) -> int:
+def _keep_frequent(columns: Columns, path: Growth, depth: int, length: int) -> int:
     candidates, blocks, kept = path.candidates[depth], columns.blocks, 0
     if columns.min_count == 1:
         span = depth * blocks, columns.lacking, blocks
@@ -111,7 +111,7 @@ def _keep_frequent(columns: Columns, path: Descent, depth: int, length: int) -> 
 
 
 @inlined
-def _smallest_edge(columns: Columns, path: Descent, depth: int) -> int:
+def _smallest_edge(columns: Columns, path: Growth, depth: int) -> int:
     """The row of the extent that lacks the target and the fewest candidates, counted in binary."""
     best, fewest = 0, 32
     for block in range(columns.lacking):
@@ -137,7 +137,7 @@ def _smallest_edge(columns: Columns, path: Descent, depth: int) -> int:
 
 
 @inlined
-def _open(columns: Columns, path: Descent, depth: int) -> int:
+def _open(columns: Columns, path: Growth, depth: int) -> int:
     """Keep the candidates that leave every chosen attribute needed. Returns the work."""
     candidates, length, blocks = path.candidates[depth], path.lengths[depth], columns.blocks
     work = length * (blocks + 2)
@@ -167,7 +167,7 @@ def _open(columns: Columns, path: Descent, depth: int) -> int:
 
 
 @inlined
-def _enter(columns: Columns, path: Descent, depth: int, child: int) -> bool:
+def _enter(columns: Columns, path: Growth, depth: int, child: int) -> bool:
     """Add an attribute. Returns whether the target now follows."""
     blocks, against = columns.blocks, nothing(path.extents)
     path.chosen[depth] = child
@@ -187,7 +187,7 @@ def _enter(columns: Columns, path: Descent, depth: int, child: int) -> bool:
 
 
 @inlined
-def _follows_from_a_part(columns: Columns, path: Descent, depth: int, attribute: int) -> bool:
+def _follows_from_a_part(columns: Columns, path: Growth, depth: int, attribute: int) -> bool:
     for each in range(depth):
         block = 0
         while block < columns.blocks and get(path.private, each * columns.blocks + block) <= get(
@@ -201,7 +201,7 @@ def _follows_from_a_part(columns: Columns, path: Descent, depth: int, attribute:
 
 @inlined
 def _has_a_weaker_twin(
-    columns: Columns, path: Descent, depth: int, implied: Ints, length: int
+    columns: Columns, path: Growth, depth: int, implied: Ints, length: int
 ) -> bool:
     """Whether the premise, with what its parts imply, could spare a member that it does not imply."""
     blocks = columns.blocks
@@ -223,7 +223,7 @@ def _has_a_weaker_twin(
 
 
 @inlined
-def _close(columns: Columns, path: Descent, depth: int) -> int:
+def _close(columns: Columns, path: Growth, depth: int) -> int:
     """List the closure of the premise, less the premise. Returns its length."""
     closure, length = path.closure, 0
     for attribute in range(columns.width):
@@ -244,7 +244,7 @@ def _close(columns: Columns, path: Descent, depth: int) -> int:
 
 
 @called
-def _record(columns: Columns, path: Descent, depth: int, out: Premises, tally: Ints) -> None:
+def _record(columns: Columns, path: Growth, depth: int, out: Premises, tally: Ints) -> None:
     count = implied = length = 0
     for block in range(columns.lacking, columns.blocks):
         count += size(get(path.extents, depth * columns.blocks + block))
@@ -279,7 +279,7 @@ def _record(columns: Columns, path: Descent, depth: int, out: Premises, tally: I
 
 
 @inlined
-def _next_child(columns: Columns, path: Descent, depth: int, stop: int) -> int:
+def _next_child(columns: Columns, path: Growth, depth: int, stop: int) -> int:
     for place in range(path.lengths[depth] - 1, -1, -1):
         candidate = path.candidates[depth, at(place)]
         if (candidate < stop) & (not _has(columns, path.edges[depth], candidate)):
@@ -290,7 +290,7 @@ def _next_child(columns: Columns, path: Descent, depth: int, stop: int) -> int:
 @kernel
 def search(
     columns: Columns,
-    path: Descent,
+    path: Growth,
     ranges: Ints,
     given: int,
     out: Premises,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fcakit.algorithms import basis, concepts, covers, next_closure, packing
-from fcakit.algorithms.causes import Ranked
+from fcakit.algorithms.causes import Causes
 from fcakit.algorithms.choosing import Choice
 from fcakit.algorithms.concepts import ConceptTree
 from fcakit.algorithms.implications import Basis, affordable
@@ -103,7 +103,7 @@ def _from_premises(
         )
 
     with _handing_over(partial):
-        ranked = watch.aside(lambda: Ranked(rows, min_count, max_premise))
+        ranked = watch.aside(lambda: Causes(rows, min_count, max_premise))
         found = ranked.direct_basis(venue) if kind == "direct" else ranked.canonical_basis(venue)
     return Implications._of_basis(origin, found)
 

@@ -8,6 +8,8 @@ from harness import agree, mean, table, target, timed
 
 import fcakit as fca
 
+WAYS = ["Context", "Implications", "Walk s", "Premises s", "×", "auto / better"]
+
 
 def _once(work):
     started = time.perf_counter()
@@ -34,34 +36,39 @@ def _made(seed):
     }
 
 
-def premises(setting):
-    def row(name, ctx):
-        for method in ("walk", "premises"):
-            ctx.implications(method=method, max_premise=2)
-        runs = [
-            _once(lambda method=method: ctx.implications(method=method))
-            for method in ("walk", "premises")
-        ]
-        agree(*(len(basis) for basis, _ in runs), name)
-        walk, search = (seconds for _, seconds in runs)
-        ctx.estimate(min_support=0.9)
-        auto = _once(ctx.implications)[1]
-        return name, len(runs[0][0]), walk, search, walk / search, auto / min(walk, search)
+def _both_ways(name, ctx):
+    for method in ("walk", "premises"):
+        ctx.implications(method=method, max_premise=2)
+    runs = [
+        _once(lambda method=method: ctx.implications(method=method))
+        for method in ("walk", "premises")
+    ]
+    agree(*(len(basis) for basis, _ in runs), name)
+    walk, search = (seconds for _, seconds in runs)
+    ctx.estimate(min_support=0.9)
+    auto = _once(ctx.implications)[1]
+    return name, len(runs[0][0]), walk, search, walk / search, auto / min(walk, search)
 
-    columns = ["Context", "Implications", "Walk s", "Premises s", "×", "auto / better"]
-    made = table(
+
+def untuned_premises(setting):
+    rows = table(
         "The two ways to the basis, untuned",
-        columns,
-        (row(name, fca.Context(matrix)) for name, matrix in _made(setting.seed).items()),
+        WAYS,
+        (_both_ways(name, fca.Context(matrix)) for name, matrix in _made(setting.seed).items()),
     )
+    target("the mean of the two largest", mean(rows[:2], 4), least=8)
+    target("auto over the better method, at worst", max(each[5] for each in rows), most=1.3)
+
+
+def premises(setting):
     names = ("chess", "cancer_ord3", "cancer_ord4", "magic_inter4", "crx_inter10")
     known = table(
         "The two ways to the basis",
-        columns,
-        (row(name, fca.read(setting.path(name))) for name in names),
+        WAYS,
+        (_both_ways(name, fca.read(setting.path(name))) for name in names),
     )
     target("the mean of the first three", mean(known[:3], 4), least=12)
-    target("auto over the better method, at worst", max(each[5] for each in known + made), most=1.3)
+    target("auto over the better method, at worst", max(each[5] for each in known), most=1.3)
     dense, mushroom = (fca.read(setting.path(name)) for name in ("dense_100x40", "mushroom"))
     target(
         "dense_100x40 over the walk of crx_inter10", timed(dense.implications) / known[4][2], most=1

@@ -21,6 +21,7 @@ SECTIONS = {
         discovery.findings,
         discovery.search,
         beyond.premises,
+        beyond.untuned_premises,
         beyond.shapes,
         beyond.mixed,
         scale.large,

@@ -108,7 +108,7 @@ def test_every_layout_of_the_same_baskets_agrees(seed, tmp_path):
         fca.read(io.StringIO(long.write_csv()), objects="1-2", items="g*"),
         fca.read(tmp_path / "long.parquet", objects=[1, 2], items=3),
         fca.read(io.StringIO(ragged), objects=1, items="2-", header=False),
-        fca.read(io.StringIO("id;goods\n" + ragged), objects="id", items="goods"),
+        fca.read(io.StringIO("id;goods\n" + ragged), objects="ID", items="Goods"),
         fca.Context.from_baskets(padded),
         fca.Context.from_table(listed, objects="id", items="goods"),
         fca.Context.from_table(
@@ -230,3 +230,9 @@ def test_other_tools_open_what_is_written(tmp_path):
     assert "leech,X,X,,,,,X,," in (tmp_path / "a.csv").read_text()
     assert "leech,1,1,0,0,0,0,1,0,0" in (tmp_path / "b.csv").read_text()
     assert (tmp_path / "a.dat").read_text().startswith("@CONVERTED_FROM_TEXT\n@ITEM=")
+
+
+def test_columns_of_items_are_noticed_wherever_they_stand():
+    text = "Item1,Item2,till\ntea,jam,a\njam,tea,b\nrye,,a\njam,rye,a\n"
+    with pytest.raises(fca.InputError, match=r"items='Item\*'"):
+        fca.read(io.StringIO(text))

@@ -15,6 +15,7 @@ _KEY = re.compile(r"(?i)order|receipt|invoice|transaction|basket|ticket|bill|car
 _BUYER = re.compile(r"(?i)member|customer|user|client")
 _ITEM = re.compile(r"(?i)item|product|article|goods|sku|stock_?code|description")
 _DAY = re.compile(r"(?i)date|day")
+_PERIOD = re.compile(r"(?i)year|month|week|wave|period")
 _ORANGE = re.compile(r"[dcst]|discrete|continuous|string|time|basket")
 
 
@@ -55,7 +56,10 @@ def readings(grid: Grid, *, is_ragged: bool = False) -> list[Reading]:
         return [BASKETS._replace(options=BASKETS.options | {"separator": sign}) for sign in signs][
             :1
         ]
-    return _baskets(columns, is_ragged) or _long(grid) or _multi_select(columns)
+    baskets = _baskets(columns, is_ragged)
+    if is_ragged or any(each.is_settled for each in baskets):
+        return baskets
+    return _item_columns(columns) or baskets or _long(grid) or _multi_select(columns)
 
 
 def of_typed(grid: Grid) -> list[Reading]:
@@ -83,6 +87,19 @@ def _baskets(columns: list[Cells], is_ragged: bool) -> list[Reading]:
             )
             return [named] if named.is_settled or not is_ragged else [named, BASKETS]
     return [BASKETS] if is_ragged or _are_items([first, *rest]) else []
+
+
+def _item_columns(columns: list[Cells]) -> list[Reading]:
+    """Item1 … ItemN, among other columns."""
+    named = [
+        (found[1], column[1:])
+        for column in columns
+        if (found := re.fullmatch(r"([\w ]+?)\d+", column[0])) and _ITEM.match(found[1])
+    ]
+    cells = [column for _, column in named]
+    if len({stem for stem, _ in named}) != 1 or len(named) == len(columns) or not _are_items(cells):
+        return []
+    return [Reading("items in several columns", {"items": f"{named[0][0]}*"})]
 
 
 def _are_items(columns: list[Cells]) -> bool:
@@ -123,7 +140,7 @@ def _long(grid: Grid) -> list[Reading]:
     found += [
         (key, item)
         for key in places[:3]
-        if _is_in_runs(columns[key])
+        if not _PERIOD.search(top[key]) and _is_in_runs(columns[key])
         for item in places[:12]
         if _varies_within(columns[key], columns[item])
     ]

@@ -77,6 +77,8 @@ def chosen(
     found: list[str] = []
     for pattern in patterns:
         matches = matching(pattern, names)
+        if by_position and not matches:
+            matches = [name for name in names if name.casefold() == pattern.casefold()]
         if by_position and not matches and (span := POSITIONS.fullmatch(pattern)):
             matches = names[
                 int(span[1]) - 1 : int(span[3] or len(names)) if span[2] else int(span[1])

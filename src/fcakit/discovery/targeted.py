@@ -228,6 +228,11 @@ def _aims(terms: Terms, target: str) -> tuple[int, Bools, list[Aim]]:
         attributes = table.attributes.find(target)
     elif target in terms.columns:
         attributes = np.flatnonzero(terms.column_of == terms.columns.index(target))
+    elif target in scaling and scaling[target].attributes:
+        raise InputError(
+            f"A row may have several values of {target!r}. Name one as the target: "
+            f"{some(scaling[target].attributes)}."
+        )
     elif target in scaling:
         raise InputError(
             f"Column {target!r} became no attribute: {scaling[target]._outcome}. To use it, pass "

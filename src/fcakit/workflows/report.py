@@ -16,7 +16,7 @@ from fcakit.engine.watch import salvaging, watch
 from fcakit.errors import optional
 from fcakit.files import Location, writing
 from fcakit.results.concepts import Concepts
-from fcakit.results.diagram import Diagram
+from fcakit.results.diagram import WHOLE, Diagram
 from fcakit.results.rules import Rules
 from fcakit.views.numbers import amount, percent
 from fcakit.workflows import report_tables
@@ -25,6 +25,7 @@ MOST_CONCEPTS = 1000  # decides the support threshold, if none is given
 FEW_ATTRIBUTES = 200  # of more, far too many sets never occur together to list them
 DEFAULT_CONFIDENCE, LONGEST_PREMISE = 0.7, 3
 OBJECTS_SHOWN, GENERATORS_SHOWN, NAMES_SHOWN, SUSPECTS_SHOWN = 20, 8, 60, 10
+STABLE_DRAWN = 14  # of a large lattice; more are too wide to read on paper
 SCRIPTS = ("saving.js", "tables.js", "diagram.js")
 
 
@@ -85,7 +86,9 @@ def _page(
     count = _affordable_count(context) if is_chosen else asked
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
     findings, rules = context.findings(target), _rules(context, target, asked, confidence)
-    diagram = context.draw(min_count=0 if is_chosen or count > objects else count)
+    drawn = 0 if is_chosen or count > objects else count
+    is_whole = has_few_concepts(context._table.rows, WHOLE, drawn)
+    diagram = context.draw(min_count=drawn, max_concepts=None if is_whole else STABLE_DRAWN)
     basis_count = 0 if is_chosen and count == 1 and width <= FEW_ATTRIBUTES else count
     basis = context.implications(
         min_count=basis_count, background=None if context.scaling is None else "scales"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fcakit.algorithms.extents import holders_of
+from fcakit.algorithms.stability import by_faces
 from fcakit.data.crosstable import CrossTable
 from fcakit.data.folding import folded
 from fcakit.data.names import NameSets
@@ -18,6 +19,7 @@ from fcakit.views.numbers import percent
 
 MOST_ROWS, MOST_BYTES = 1500, 700_000  # of one table
 EXCEPTIONS_SHOWN = 5
+FACES_EFFORT = 10**6
 ROWS_AT_ONCE = 4096
 
 
@@ -88,7 +90,10 @@ def of_implications(basis: Implications) -> Table:
 
 def of_concepts(concepts: Concepts) -> Table:
     shown = concepts[:MOST_ROWS]
-    bounds = shown.stability_bounds()._as_shown()
+    table = concepts._origin.data()
+    # On sparse data the faces settle so few concepts far sooner than the lattice below them.
+    bounds = by_faces(table.rows, table.columns, shown._intents(), FACES_EFFORT)
+    bounds = (bounds if bounds.exact.all() else shown.stability_bounds())._as_shown()
 
     def row(place: int, sides: list[Side], count: int) -> Row:
         log = float(bounds.log_lower[place])

@@ -38,8 +38,7 @@ def afresh(
     keep_missing: bool,
 ) -> Shaped:
     names = table.frame.columns
-    keys, items = chosen(shape.objects, names), chosen(shape.items, names)
-    items = [name for name in items if name not in keys]
+    keys, items = _keys_and_items(shape, names)
     patterns = sorted(
         map(str, scales), key=lambda each: (each != "*", each in names)
     )  # a name outranks a glob
@@ -95,6 +94,11 @@ def again(
     return _without(_assembled(table, shape, plain, (fitted, kinds, markers), markers), shape)
 
 
+def _keys_and_items(shape: Shape, names: list[str]) -> tuple[list[str], list[str]]:
+    keys = chosen(shape.objects, names)
+    return keys, [name for name in chosen(shape.items, names) if name not in keys]
+
+
 def _only(table: RawTable, columns: list[str], *, is_named: bool) -> RawTable:
     frame = table.frame[columns] if columns else pl.DataFrame(height=table.frame.height)
     return dataclasses.replace(
@@ -110,8 +114,7 @@ def _assembled(
     blanks: Sequence[str],
 ) -> Shaped:
     (fitted, kinds, markers), names = parts, table.frame.columns
-    keys = chosen(shape.objects, names)
-    items = [name for name in chosen(shape.items, names) if name not in keys]
+    keys, items = _keys_and_items(shape, names)
     if table.spill is not None and names[-1] not in items:
         raise InputError(
             f"{table.place(int(table.spill[0][0]))}: it has more fields than the first line. If "

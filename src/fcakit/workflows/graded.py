@@ -96,7 +96,7 @@ class GradedContext:
             )
         scale = _degrees(np.unique(values.round(DIGITS)), logic, degrees)
         self.degrees = tuple(scale.tolist())
-        self._ranks = np.searchsorted((scale[1:] + scale[:-1]) / 2, values).astype(np.int16)
+        self._ranks = _nearest(values, scale).astype(np.int16)
         self._objects, self._attributes = Grading(rows, scale[1:]), Grading(columns, scale[1:])
 
     @classmethod
@@ -315,8 +315,12 @@ def _degrees(values: Floats, logic: str, given: Iterable[float] | None) -> Float
     return scale
 
 
+def _nearest(values: Floats, scale: Floats) -> Any:
+    return np.searchsorted((scale[1:] + scale[:-1]) / 2, values)
+
+
 def _ranks_of(values: Floats, scale: Floats) -> Any:
-    ranks = np.searchsorted((scale[1:] + scale[:-1]) / 2, values)
+    ranks = _nearest(values, scale)
     for stray in values[~(np.abs(values - scale[ranks]) <= NEAR)][:1]:
         raise InputError(
             f"{stray:g} is not among the degrees, {', '.join(f'{each:g}' for each in scale)}."

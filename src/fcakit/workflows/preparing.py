@@ -59,9 +59,7 @@ def _exercise(width: int) -> None:
         ):
             str(result)
         return
-    ctx = Context(
-        np.vstack([np.eye(width, dtype=bool), random.random((6, width)) < 0.5])[:, :width]
-    )
+    ctx = Context(np.vstack([np.eye(width, dtype=bool), random.random((6, width)) < 0.5]))
     for method in ("walk", "premises") if width < WIDTHS[-1] else ("walk",):
         basis = ctx.implications(method=method, min_count=1, max_premise=1)
     basis.close(ctx.attributes[0])

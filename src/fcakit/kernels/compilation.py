@@ -1,11 +1,13 @@
 """How a function becomes a kernel. Numba is loaded only when there is no machine code for a call."""
 
+import contextlib
 import ctypes
 import functools
+import gc
 import struct
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeVar, cast
 
@@ -84,7 +86,7 @@ def _entry(function: Any, kinds: tuple[Any, ...], arguments: tuple[Any, ...]) ->
 
     def compile_it() -> None:
         try:
-            with _compiling:
+            with _compiling, _without_collecting():
                 _announce(function.__name__)
                 from fcakit.kernels.compiler import object_code
 
@@ -100,6 +102,18 @@ def _entry(function: Any, kinds: tuple[Any, ...], arguments: tuple[Any, ...]) ->
         threading.Thread(target=compile_it, name="fcakit-compiler").start()
         code = compiled.result()
     return machine_code.load(code)
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Numba makes millions of objects that stay, and looking them over is a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _announce(name: str) -> None:

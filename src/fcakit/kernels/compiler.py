@@ -10,40 +10,52 @@ import numba
 import numpy as np
 from llvmlite import binding, ir
 from numba import types
+from numba.core import cgutils, codegen, compiler
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from fcakit.kernels import intrinsics, machine_code
 from fcakit.kernels.marks import Intrinsic, Step
 
-# Without Numba's runtime, passing an array costs no reference counting, and the code needs no library.
-_OPTIONS: dict[str, Any] = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "no_cpython_wrapper": True,
-}
 _WORD = ir.IntType(64)
+
+
+class _Unoptimised(codegen.JITCodeLibrary):
+    """Numba would optimise and assemble every step, and again inside each caller. We do it once."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(cpu_target.target_context.codegen(), name)
+        self.parts: dict[Any, None] = {}  # its own module and those of all that it calls
+
+    def add_ir_module(self, ir_module: Any) -> None:
+        self.parts[binding.parse_assembly(str(ir_module))] = None
+
+    def add_linking_library(self, library: Any) -> None:
+        self.parts |= library.parts if isinstance(library, _Unoptimised) else _parts_of(library)
+
+    def finalize(self) -> None:
+        pass
+
+
+@functools.cache
+def _parts_of(library: Any) -> dict[Any, None]:
+    return {binding.parse_assembly(library.get_llvm_str()): None}
 
 
 def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
     """Its entry takes the address of a frame: two words for the result, then the arguments."""
-    body, kinds = _jitted(Step(function, is_inlined=False)), _type_of(arguments)
+    kinds = _type_of(arguments)
+    body = _lowered(Step(function, is_inlined=False), tuple(kinds))
 
     @intrinsic
     def run(typing: Any, address: Any) -> Any:
-        callee = numba.typeof(body)
-        signature = typing.resolve_function_type(callee, tuple(kinds), {})
-
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             frame = builder.inttoptr(values[0], _WORD.as_pointer())
             words = (
                 builder.load(builder.gep(frame, [_WORD(place)])) for place in itertools.count(2)
             )
             given = [_loaded(context, builder, kind, words) for kind in kinds]
-            result, kind = (
-                context.get_function(callee, signature)(builder, given),
-                signature.return_type,
-            )
+            result, kind = _call(context, builder, body, given), body.signature.return_type
             parts = (
                 [builder.extract_value(result, place) for place in range(len(kind))]
                 if isinstance(kind, types.BaseTuple)
@@ -63,30 +75,84 @@ def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
     def fcakit_entry(address: int) -> Any:
         return run(address)
 
-    entry = numba.njit((types.int64,), **_OPTIONS)(fcakit_entry)
-    module = binding.parse_assembly(entry.inspect_llvm((types.int64,)))
-    name = entry.overloads[types.int64,].fndesc.mangled_name
-    module.get_function(name).name = machine_code.ENTRY
-    return bytes(machine_code.target_machine().emit_object(module))
+    entry = _translated(fcakit_entry, (types.int64,), is_inlined=False)
+    module = _linked(entry.library.parts)
+    module.get_function(entry.fndesc.mangled_name).name = machine_code.ENTRY
+    return _assembled(module)
+
+
+def _linked(parts: Any) -> Any:
+    module, *others = (part.clone() for part in parts)
+    for other in others:
+        for function in other.functions:
+            if not function.is_declaration:  # Numba's own functions may come twice
+                function.linkage = "weak_odr"
+        module.link_in(other)
+    return module
+
+
+def _assembled(module: Any) -> bytes:
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration:
+            value.linkage = "external" if value.name == machine_code.ENTRY else "internal"
+    machine = machine_code.target_machine()
+    module.data_layout = str(machine.target_data)
+    passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(3))
+    passes.getModulePassManager().run(module, passes)
+    return bytes(machine.emit_object(module))
+
+
+def _translated(function: Any, kinds: tuple[Any, ...], *, is_inlined: bool) -> Any:
+    flags = compiler.Flags()
+    flags.error_model, flags.forceinline = "numpy", is_inlined
+    flags.nrt = False  # so arrays are not reference-counted, and the code needs no library
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    contexts, library = (
+        (cpu_target.typing_context, cpu_target.target_context),
+        _Unoptimised(function.__name__),
+    )
+    return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
 
 
 @functools.cache
-def _jitted(step: Step) -> Any:
-    """A copy of the function, whose globals are what Numba can call."""
+def _lowered(step: Step, kinds: tuple[Any, ...]) -> Any:
+    """From a copy of the function, whose globals are what Numba can call."""
     function = step.function
     names = function.__globals__ | {
         name: _callable(function.__globals__[name])
         for name in function.__code__.co_names
         if name in function.__globals__
     }
-    copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
-    return numba.njit(forceinline=step.is_inlined, **_OPTIONS)(copy)
+    copy = FunctionType(function.__code__, names, function.__name__)
+    return _translated(copy, kinds, is_inlined=step.is_inlined)
 
 
 def _callable(value: Any) -> Any:
     if isinstance(value, Intrinsic):
         return getattr(intrinsics, value.name)
-    return _jitted(value) if isinstance(value, Step) else value
+    return _caller_of(value) if isinstance(value, Step) else value
+
+
+@functools.cache
+def _caller_of(step: Step) -> Any:
+    @intrinsic
+    def call(_: Any, *given: Any) -> Any:
+        kinds = tuple(
+            types.int64 if kind == types.int32 else types.unliteral(kind) for kind in given
+        )
+        callee = _lowered(step, kinds)
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return _call(context, builder, callee, cgutils.unpack_tuple(builder, values[0]))
+
+        return callee.signature.return_type(types.StarArgTuple.from_types(kinds)), emit
+
+    return call
+
+
+def _call(context: Any, builder: Any, callee: Any, values: Any) -> Any:
+    context.add_linking_libs([callee.library])
+    return context.call_internal(builder, callee.fndesc, callee.signature, values)
 
 
 def _type_of(value: Any) -> Any:

@@ -55,6 +55,7 @@ SMALL_SIZES = {
     "algorithms.index.FIRST_CAPACITY": 1,
     "algorithms.index.FOLDED_WORDS": 1,
     "algorithms.index.NODES_EACH": 1,
+    "algorithms.index.SUSPECTS_AT_ONCE": 2,
     "algorithms.index.UNFOLDED_WORDS": 1,
     "algorithms.levelwise.BATCH": 4,
     "algorithms.most_stable.ROOM": 1,
@@ -85,6 +86,7 @@ SMALL_SIZES = {
     "data.sheet.NAMES_EACH": 1,
     "engine.watch.FIRST_BATCH": 1,
     "engine.watch.SMALL_BYTES": 100_000,
+    "engine.watch.WORTH_THREADS": 4,
 }
 
 

@@ -102,6 +102,7 @@ def _basis(
                 settled,
             )
             ledger.found, ledger.suspects = [inherited], [np.zeros(0, np.int64)]
+            ledger.unsettled.clear()
             known = len(inherited.counts)
 
 
@@ -122,8 +123,18 @@ def _settle(plan: Plan, ledger: WalkLedger, walker: Walker, known: int) -> Basis
         marks + walker.learned[id(batch)]
         for batch, marks in zip(ledger.found, ledger.suspects, strict=True)
     ]
+    unsettled = [
+        packing.from_bits(ledger.unsettled.get(id(batch), -1), store.words)
+        for batch in ledger.found
+    ]
+    confirmed = store.confirmed(
+        np.concatenate([np.zeros(0, np.int64), *suspects]),
+        packing.sets_of(
+            np.repeat(np.reshape(unsettled, (-1, store.words)), list(map(len, suspects)), axis=0)
+        ),
+    )
     ranks, first, _ = plan.slices[ledger.slice]
-    found = store.minimised(np.concatenate([np.zeros(0, np.int64), *suspects]), known, first)
+    found = store.minimised(confirmed, known, first)
     return Basis.unpacked(found, ranks, len(plan.attributes))
 
 

@@ -1,6 +1,7 @@
 """Implications as lists of attributes, and the one order in which every method returns them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from fcakit.algorithms import packing
 from fcakit.algorithms.index import Found
 from fcakit.data.arrays import Ints
-from fcakit.data.setlist import SetList, places_of
+from fcakit.data.setlist import SetList, offsets_of, places_of
 from fcakit.engine.watch import watch
 
 BYTES_EACH, A_SECOND = 300, 2_000_000  # to unpack and sort an implication
@@ -29,11 +30,18 @@ class Basis(NamedTuple):
 
     @classmethod
     def unpacked(cls, found: Found, names: Ints, universe: int) -> "Basis":
-        gains = packing.sets_of(packing.words_of(found.gains) * (found.counts != 0)[:, None])
-        premises, conclusions = (
-            packing.unpack(sets, names, universe) for sets in (found.premises, gains)
+        """Without those that were struck out."""
+        kept = np.flatnonzero(packing.sizes_of(found.gains))
+        counts = found.counts.take(kept)
+
+        def conclusions() -> SetList:
+            stated = packing.unpack(found.gains, names, universe, kept[counts > 0])
+            return SetList(stated.offsets.take(offsets_of(counts > 0)), stated.members, universe)
+
+        premises, gains = watch.side_by_side(
+            len(kept), partial(packing.unpack, found.premises, names, universe, kept), conclusions
         )
-        return cls(premises, conclusions, found.counts.copy())
+        return cls(premises, gains, counts)
 
     @classmethod
     def of_top(cls, top: Ints, objects: int, universe: int) -> "Basis":
@@ -75,7 +83,8 @@ class Basis(NamedTuple):
         order = packing.lectic_order(self.premises.offsets, self.premises.members)
         order = order[packing.rising_order(sizes[order])][: np.count_nonzero(sizes <= max_premise)]
         order = order[packing.falling_order(self.counts[order])]
-        premises, conclusions = (
-            packing.gather(sets, order, attributes, universe) for sets in self[:2]
+        premises, conclusions = watch.side_by_side(
+            len(order),
+            *(partial(packing.gather, sets, order, attributes, universe) for sets in self[:2]),
         )
         return Basis(premises, conclusions, self.counts[order], self.saturations)

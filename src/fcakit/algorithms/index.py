@@ -22,7 +22,7 @@ from fcakit.kernels.propagation import (
     Index,
 )
 
-AT_ONCE = 1 << 17
+AT_ONCE, SUSPECTS_AT_ONCE = 1 << 17, 8192
 FIRST_CAPACITY = 32768  # implications of one word
 NODES_EACH = 4  # the room kept in the trie for each implication
 UNFOLDED_WORDS, FOLDED_WORDS = 4, 2  # wider sets are sparse, and lose little by folding
@@ -98,11 +98,24 @@ class Store:
         """The same implications with scratch space of their own, valid until more are added."""
         return self.index._replace(**self._scratch(len(self.index.pending)))
 
+    def confirmed(self, suspects: Ints, unsettled: Sets) -> Ints:
+        """The suspects that may break a premise which starts in their own set of `unsettled`."""
+        is_confirmed = np.empty(len(suspects), bool)
+
+        def confirm(start: int) -> None:
+            part = slice(start, start + SUSPECTS_AT_ONCE)
+            propagation.confirm(
+                self.for_thread(), suspects[part], unsettled[part], is_confirmed[part]
+            )
+
+        list(watch.map(confirm, range(0, len(suspects), SUSPECTS_AT_ONCE), "Closing sets"))
+        return suspects[is_confirmed]
+
     def minimised(self, suspects: Ints, known: int = 0, start: int = 0) -> Found:
         """The basis after the `known` ones, if all but the suspects belong to it.
 
         Every conclusion must be a full closure. Premises that turn out to hold an attribute before
-        `start` are left out. The store is spent afterwards.
+        `start`, or follow from the others, are struck out. The store is spent afterwards.
         """
         saturated = packing.unset_sets(len(suspects), self.words)
         watch.in_batches(
@@ -113,9 +126,7 @@ class Store:
         premises, gains = packing.words_of(found.premises), packing.words_of(found.gains)
         premises[suspects] = packing.words_of(saturated)
         gains[suspects] &= ~premises[suspects]
-        found = self.since(known)
-        kept = packing.sizes_of(found.gains) > 0
-        return found if kept.all() else found.take(kept)
+        return self.since(known)
 
     def _scratch(self, capacity: int) -> dict[str, Any]:
         return {

@@ -46,6 +46,7 @@ class WalkLedger(Ledger):
         self.concepts = self.saturations = 0
         self.found: list[Found] = []
         self.suspects: list[Ints] = []  # for each batch found, positions in it
+        self.unsettled: dict[int, int] = {}  # by a batch's id: that of its briefing, if it is known
         self.listed: list[tuple[Task, Listed]] = []
         self.settled = Basis.join([], 0)  # of the earlier slices
         self.is_of_version_1 = False
@@ -66,6 +67,7 @@ class WalkLedger(Ledger):
         if found.found is not None:
             self.found.append(found.found)
             self.suspects.append(_meeting(found.found, briefing.unsettled))
+            self.unsettled[id(found.found)] = briefing.unsettled
 
     def share(self) -> float:
         return min(self.concepts / self._expected, 0.99)
@@ -113,7 +115,7 @@ class WalkLedger(Ledger):
 def _meeting(found: Found, attributes: int) -> Ints:
     if not attributes:
         return np.empty(0, np.int64)
-    mask = np.frombuffer(attributes.to_bytes(found.premises.itemsize, "little"), "<i8")
+    mask = packing.from_bits(attributes, found.premises.itemsize // 8)
     return np.flatnonzero(
         packing.sizes_of(packing.sets_of(packing.words_of(found.premises) & mask))
     )

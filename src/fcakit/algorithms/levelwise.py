@@ -130,8 +130,9 @@ class Levelwise:
         gained = packing.unpack(packing.take(gains, supported), np.arange(self._width), self._width)
         follows = supported[gained.members[gained.offsets[:-1]] > pseudo.generators[supported]]
         self._wait(_take(pseudo._replace(sets=pseudo.closures), follows))
-        found = self._store.since(known)
-        return found.take(packing.sizes_of(found.gains) > 0)  # those without objects may come twice
+        return self._store.since(
+            known
+        )  # one without objects may come twice, and is then struck out
 
     def _wait(self, candidates: Candidates) -> None:
         watch.reserve(2 * sum(column.nbytes for column in candidates))

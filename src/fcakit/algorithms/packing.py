@@ -49,6 +49,11 @@ def sets_of(words: Ints) -> Sets:
     return np.ascontiguousarray(words, np.int64).reshape(-1).view(_dtype(words.shape[1]))
 
 
+def from_bits(bits: int, words: int) -> NDArray[np.int64]:
+    """The words of one set, from a Python integer; -1 is everything."""
+    return np.frombuffer((bits % (1 << 64 * words)).to_bytes(8 * words, "little"), "<i8")
+
+
 def joined(parts: Iterable[Sets]) -> Sets:
     return sets_of(np.concatenate([words_of(part) for part in parts]))
 
@@ -58,8 +63,9 @@ def take(sets: Sets, positions: Ints) -> Sets:
 
 
 def sizes_of(sets: Sets) -> Ints:
-    ones = np.bitwise_count(words_of(sets).view(np.uint64))
-    return np.einsum("ij->i", ones, dtype=np.int64)  # type: ignore[no-any-return]
+    sizes = np.empty(len(sets), np.int64)
+    setlists.count_members(words_of(sets), sizes)
+    return sizes
 
 
 def pack(sets: SetList, words: int, places: Ints | None = None, chosen: Ints | None = None) -> Sets:
@@ -83,12 +89,13 @@ def dense_bitmaps(matrix: NDArray[Any]) -> NDArray[np.int64]:
     return np.pad(octets, [(0, 0), (0, -octets.shape[1] % 8)]).view(np.int64)
 
 
-def unpack(sets: Sets, names: Ints, universe: int) -> SetList:
-    """Bit sets as lists, with bit i called `names[i]`."""
-    offsets = offsets_of(sizes_of(sets))
+def unpack(sets: Sets, names: Ints, universe: int, chosen: Ints | None = None) -> SetList:
+    """The chosen bit sets as lists, with bit i called `names[i]`."""
+    chosen = np.arange(len(sets)) if chosen is None else chosen
+    offsets = offsets_of(sizes_of(sets).take(chosen))
     watch.reserve(4 * int(offsets[-1]))
     members = np.empty(offsets[-1], np.int32)
-    setlists.unpack(words_of(sets), names.astype(np.int32, copy=False), members)
+    setlists.unpack(words_of(sets), chosen, names.astype(np.int32, copy=False), members)
     return SetList(offsets, members, universe)
 
 
@@ -129,9 +136,7 @@ def falling_order(keys: Ints) -> Ints:
 def lectic_order(offsets: Ints, values: NDArray[Any], order: Ints | None = None) -> Ints:
     """Sort sets with rising members in lectic order; quickly, if `order` is nearly right."""
     order = np.arange(len(offsets) - 1) if order is None else order
-    spare = np.empty_like(order)
-    for level in range(max(len(order) - 1, 0).bit_length()):
-        setlists.merge_runs(offsets, values, order, spare, 1 << level)
+    setlists.sort_lectically(offsets, values, order, np.empty_like(order))
     return order
 
 

@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import itertools
 import math
+import operator
 import sys
 import threading
 import time
@@ -23,6 +24,7 @@ Report = Callable[[str, float], None]
 QUIET_SECONDS = 1.0  # shorter runs report no progress
 MEMORY_INTERVAL = 0.02
 BATCH_SECONDS, FIRST_BATCH = 0.05, 256
+WORTH_THREADS = 20_000  # items, at some ten nanoseconds each
 SMALL_BYTES = 4 << 20  # not worth asking the system about
 DEFAULT_SHARE = 0.8  # of what the process could get
 WORKING_SHARE = 0.9  # of the memory allowed; the rest is for handing over a partial result
@@ -181,6 +183,12 @@ class Watch:
                     yield futures.pop(0).result() if shared else work(item)
             finally:
                 pool.shutdown(cancel_futures=True)
+
+    def side_by_side(self, size: int, *steps: Callable[[], Done]) -> list[Done]:
+        """Independent steps over so many items each; in threads, if that is worth starting them."""
+        if size < WORTH_THREADS:
+            return [step() for step in steps]
+        return list(self.map(operator.call, steps, "Finishing"))
 
     def aside(self, work: Callable[[], Done], *, always: bool = False) -> Done:
         """Keep given limits through library calls that cannot be stopped, by waiting elsewhere.

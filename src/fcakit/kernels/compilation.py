@@ -1,7 +1,7 @@
 """How a function becomes a kernel. Numba is loaded only when there is no machine code for a call."""
 
+import array
 import contextlib
-import ctypes
 import functools
 import gc
 import struct
@@ -14,12 +14,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from fcakit.engine import clock
-from fcakit.kernels.marks import Step
+from fcakit.kernels.marks import RESERVED_WORDS, Step
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _RESULTS: dict[Any, str] = {int: "q", float: "d", tuple[int, int]: "qq"}
 _WORD_OF_FLOAT = struct.Struct("q"), struct.Struct("d")
+_OBJECT_HEADER = object.__basicsize__
 _compiling = threading.Lock()
 
 
@@ -44,13 +45,13 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         kinds: list[Any] = []
-        words = [0, 0]  # for the result
+        words = [0] * RESERVED_WORDS
         _flatten(arguments, kinds, words)
         if (entry := entries.get(key := tuple(kinds))) is None:
             with clock.stopped():
                 entry = entries[key] = _entry(function, key, arguments)
-        frame = (ctypes.c_int64 * len(words))(*words)
-        entry(frame)
+        frame = array.array("q", words)
+        entry(frame.buffer_info()[0])
         values = struct.unpack_from(result, frame)
         return values if len(values) > 1 else next(iter(values), None)
 
@@ -62,7 +63,9 @@ def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[int]) -> Non
     for value in values:
         if isinstance(value, np.ndarray):
             kinds += value.dtype, value.ndim, value.flags.c_contiguous
-            words += value.ctypes.data, *value.shape, *value.strides
+            words.append(
+                id(value) + _OBJECT_HEADER
+            )  # asking for its address takes five times as long
         elif isinstance(value, tuple):
             kinds += type(value), len(value)
             _flatten(value, kinds, words)

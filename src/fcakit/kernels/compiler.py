@@ -15,7 +15,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from fcakit.kernels import intrinsics, machine_code
-from fcakit.kernels.marks import Intrinsic, Step
+from fcakit.kernels.marks import RESERVED_WORDS, Intrinsic, Step
 
 _WORD = ir.IntType(64)
 
@@ -43,7 +43,7 @@ def _parts_of(library: Any) -> dict[Any, None]:
 
 
 def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
-    """Its entry takes the address of a frame: two words for the result, then the arguments."""
+    """Its entry takes the address of a frame."""
     kinds = _type_of(arguments)
     body = _lowered(Step(function, is_inlined=False), tuple(kinds))
 
@@ -51,9 +51,7 @@ def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
     def run(typing: Any, address: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             frame = builder.inttoptr(values[0], _WORD.as_pointer())
-            words = (
-                builder.load(builder.gep(frame, [_WORD(place)])) for place in itertools.count(2)
-            )
+            words = itertools.islice(_words_at(builder, values[0]), RESERVED_WORDS, None)
             given = [_loaded(context, builder, kind, words) for kind in kinds]
             result, kind = _call(context, builder, body, given), body.signature.return_type
             parts = (
@@ -167,14 +165,23 @@ def _type_of(value: Any) -> Any:
     return types.int64
 
 
+def _words_at(builder: Any, address: Any) -> Iterator[Any]:
+    first = builder.inttoptr(address, _WORD.as_pointer())
+    return (builder.load(builder.gep(first, [_WORD(place)])) for place in itertools.count())
+
+
 def _loaded(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     if isinstance(kind, types.Array):
         array, element = (
             context.make_array(kind)(context, builder),
             context.get_data_type(kind.dtype),
         )
-        data = builder.inttoptr(next(words), array.data.type)
-        shape, strides = (list(itertools.islice(words, kind.ndim)) for _ in range(2))
+        # The first fields of an array in NumPy's binary interface.
+        address, _, *vectors = itertools.islice(_words_at(builder, next(words)), 4)
+        data = builder.inttoptr(address, array.data.type)
+        shape, strides = (
+            list(itertools.islice(_words_at(builder, each), kind.ndim)) for each in vectors
+        )
         size = _WORD(context.get_abi_sizeof(element))
         context.populate_array(
             array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None

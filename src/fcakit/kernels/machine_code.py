@@ -53,7 +53,7 @@ def write(path: Path, code: bytes) -> None:
             path.chmod(0o644)
 
 
-def load(code: bytes) -> Callable[[Any], None]:
+def load(code: bytes) -> Callable[[int], None]:
     with _loading:
         engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
         engine.add_object_file(binding.ObjectFileRef.from_data(code))
@@ -61,9 +61,8 @@ def load(code: bytes) -> Callable[[Any], None]:
         _engines.append(engine)
         entry = _ENTRY_TYPE(engine.get_function_address(ENTRY))
 
-    def call(frame: Any) -> None:
-        spare = (ctypes.c_int64 * 2)()
-        if entry(spare, ctypes.byref(spare, 8), frame):
+    def call(frame: int) -> None:
+        if entry(frame + 16, frame + 24, frame):
             raise IndexError("A kernel failed a check of its bounds.")
 
     return call

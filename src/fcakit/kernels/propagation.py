@@ -7,7 +7,7 @@ be undone on backtracking.
 
 from typing import NamedTuple
 
-from fcakit.data.arrays import Ints, Sets
+from fcakit.data.arrays import Bools, Ints, Sets
 from fcakit.kernels.bits import (
     Bits,
     at,
@@ -250,6 +250,22 @@ def sift(index: Index, premises: Sets, gains: Sets, counts: Ints) -> int:
         if not closure <= premise:
             remember(index, premise, closure - premise, counts[each])
     return len(counts)
+
+
+@kernel
+def confirm(index: Index, suspects: Ints, unsettled: Sets, is_confirmed: Bools) -> None:
+    """Whether each suspect may break an implication whose premise starts with an unsettled attribute.
+
+    Such a premise lies in the suspect's tail, which has far fewer subsets to search than the whole.
+    """
+    empty = nothing(unsettled)
+    for each in range(len(suspects)):
+        premise, gain = get(index.premises, suspects[each]), get(index.gains, suspects[each])
+        tail = premise - before(premise, first(premise & get(unsettled, each)))
+        count = index.counts[suspects[each]]
+        is_confirmed[each] = tail == premise or bool(
+            saturate(index, empty, tail, tail | gain, count, gain, 0) & gain
+        )
 
 
 @kernel

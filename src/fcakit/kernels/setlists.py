@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from fcakit.data.arrays import Ints
-from fcakit.kernels.bits import at, lowest_bit, prefetch
+from fcakit.kernels.bits import at, lowest_bit, ones, prefetch
 from fcakit.kernels.compilation import inlined, kernel
 
 AHEAD = 8
@@ -58,11 +58,20 @@ def merge_repeats(words: Ints, order: Ints, merged: Ints, weights: Ints) -> int:
 
 
 @kernel
-def unpack(words: Ints, names: Ints, members: Ints) -> None:
-    entry = 0
+def count_members(words: Ints, sizes: Ints) -> None:
     for row in range(len(words)):
+        size = 0
         for place in range(words.shape[1]):
-            word = words[row, place]
+            size += ones(words[row, place])
+        sizes[row] = size
+
+
+@kernel
+def unpack(words: Ints, chosen: Ints, names: Ints, members: Ints) -> None:
+    entry = 0
+    for each in range(len(chosen)):
+        for place in range(words.shape[1]):
+            word = words[at(chosen[each]), place]
             while word:
                 members[at(entry)] = names[at(place * 64 + lowest_bit(word))]
                 entry += 1
@@ -110,8 +119,8 @@ def _precedes(offsets: Ints, values: NDArray[Any], left: int, right: int) -> boo
     return bool(length < other_length)
 
 
-@kernel
-def merge_runs(offsets: Ints, values: NDArray[Any], order: Ints, spare: Ints, run: int) -> None:
+@inlined
+def _merge_runs(offsets: Ints, values: NDArray[Any], order: Ints, spare: Ints, run: int) -> None:
     """One round of a merge sort, which touches only what is out of order."""
     for middle in range(run, len(order), 2 * run):
         left, target = middle - 1, min(middle + run, len(order)) - 1
@@ -130,6 +139,14 @@ def merge_runs(offsets: Ints, values: NDArray[Any], order: Ints, spare: Ints, ru
                 order[at(target)] = spare[at(right)]
                 right -= 1
             target -= 1
+
+
+@kernel
+def sort_lectically(offsets: Ints, values: NDArray[Any], order: Ints, spare: Ints) -> None:
+    run = 1
+    while run < len(order):
+        _merge_runs(offsets, values, order, spare, run)
+        run *= 2
 
 
 @kernel

@@ -89,7 +89,7 @@ def _holders(tables: Tables, span: Span, block: int, attribute: int) -> int:
 def select(tables: Tables, span: Span, attribute: int, still_open: Bits) -> Selection:
     """Write the table of the rows that have an attribute, directly after their own."""
     occurring = recurring = nothing(tables.rows)
-    closure = merged = ~occurring
+    closure = merged = previous = ~occurring
     objects = weight = 0
     slot = span.end - 1
     for block in range((span.end - span.start + 63) >> 6):
@@ -98,8 +98,9 @@ def select(tables: Tables, span: Span, attribute: int, still_open: Bits) -> Sele
             position = span.start + block * 64 + lowest_bit(holders)
             holders &= holders - 1
             row = get(tables.rows, position)
-            differs = bool((row ^ merged) & still_open) | (objects == 0)
-            slot += differs
+            # Not compared with `merged`, or each row would wait for the one before.
+            differs = bool((row ^ previous) & still_open) | (objects == 0)
+            slot, previous = slot + differs, row
             merged = row - when(not differs, ~merged)
             weight = tables.weights[at(position)] + (weight & (differs - 1))
             objects += tables.weights[at(position)]

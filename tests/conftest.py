@@ -58,6 +58,7 @@ SMALL_SIZES = {
     "algorithms.index.SUSPECTS_AT_ONCE": 2,
     "algorithms.index.UNFOLDED_WORDS": 1,
     "algorithms.levelwise.BATCH": 4,
+    "algorithms.levelwise.LEAST_BATCH": 1,
     "algorithms.most_stable.ROOM": 1,
     "algorithms.most_stable.TURN": 5,
     "algorithms.next_closure.TURN": 2,

@@ -169,18 +169,23 @@ class Watch:
     def map(
         self, work: Callable[[Item], Done], items: Iterable[Item], stage: str
     ) -> Iterator[Done]:
-        """Work on items in threads, only a few ahead of the results, which come in order."""
-        queue = list(items)
-        ahead = 2 * self.threads
-        with ThreadPoolExecutor(self.threads, initializer=_current.set, initargs=(self,)) as pool:
-            shared = self.threads > 1 and len(queue) > 1
-            futures = [pool.submit(work, item) for item in queue[:ahead]] if shared else []
+        """Work on items in this thread and others, a few ahead of the results, which come in order."""
+        queue, helpers = list(items), self.threads - 1
+        futures: list[Future[Done]] = []
+        with ThreadPoolExecutor(helpers or 1, initializer=_current.set, initargs=(self,)) as pool:
             try:
                 for done, item in enumerate(queue):
                     self.advance(stage, lambda: done / len(queue))  # noqa: B023
-                    if shared and done + ahead < len(queue):
-                        futures.append(pool.submit(work, queue[done + ahead]))
-                    yield futures.pop(0).result() if shared else work(item)
+                    if not helpers or len(queue) == 1:
+                        yield work(item)
+                        continue
+                    ahead = queue[done + len(futures) : done + 2 * self.threads]
+                    futures += [pool.submit(work, each) for each in ahead]
+                    for place, future in enumerate(futures):
+                        if not futures[0].done() and future.cancel():  # no helper has begun it
+                            futures[place] = Future()
+                            futures[place].set_result(work(queue[done + place]))
+                    yield futures.pop(0).result()
             finally:
                 pool.shutdown(cancel_futures=True)
 

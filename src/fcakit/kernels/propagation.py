@@ -196,6 +196,16 @@ def _queue_children(
 
 
 @inlined
+def recall(index: Index, current: Bits, topic: int) -> Bits:
+    """Apply the two implications that last fired for a topic."""
+    index.fired[0] = 0
+    for entry in range(2 * (topic % TOPICS), 2 * (topic % TOPICS) + 2):
+        if _fires(index, index.recent[at(entry)], current):
+            current |= get(index.gains, index.recent[at(entry)])
+    return current
+
+
+@inlined
 def saturate(
     index: Index, closed: Bits, current: Bits, closure: Bits, count: int, stop: Bits, topic: int
 ) -> Bits:
@@ -205,11 +215,7 @@ def saturate(
     implication (or is empty), and `closure` and `count` are the set's in the context (or all
     attributes and 0). Calls with the same `topic` first try what fired in the last ones.
     """
-    index.fired[0] = 0
-    recent = 2 * (topic % TOPICS)
-    for entry in range(recent, recent + 2):
-        if _fires(index, index.recent[at(entry)], current):
-            current |= get(index.gains, index.recent[at(entry)])
+    current, recent = recall(index, current, topic), 2 * (topic % TOPICS)
     if closure <= current or current & stop:
         return current
     while True:

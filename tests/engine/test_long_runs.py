@@ -128,13 +128,16 @@ def test_progress_shows_and_ctrl_c_answers_in_the_command(endless):
 
 
 def test_ctrl_c_in_python_leaves_no_thread_behind(endless):
-    ctx, threads = fca.read(endless), threading.active_count()
+    def searching():  # the helpers of short steps stay, idle
+        return [each for each in threading.enumerate() if not each.name.startswith("helper")]
+
+    ctx, threads = fca.read(endless), len(searching())
     timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         ctx.implications(threads=2)
     timer.join()
-    assert threading.active_count() <= threads
+    assert len(searching()) <= threads
 
 
 @pytest.mark.usefixtures("short_turns")

@@ -8,7 +8,7 @@ import contextlib
 import itertools
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -24,14 +24,47 @@ from fcakit.data.setlist import SetList
 from fcakit.engine.watch import watch
 from fcakit.kernels import levelwise
 from fcakit.kernels.derivation import Trail, greatest_subintents
-from fcakit.kernels.levelwise import CLOSURE, COUNT, NUMBERS, SET, SETS, SHELF, TRIES, Candidates
+from fcakit.kernels.levelwise import (
+    CLOSURE,
+    COUNT,
+    NUMBERS,
+    ROUTE,
+    SET,
+    SETS,
+    SHELF,
+    TRIES,
+    Candidates,
+)
 from fcakit.kernels.walk import Thresholds
 
-BATCH = 16_384  # candidates, at most
-LEAST_BATCH = 1024
-ROWS_EACH = 32  # so many rows cost as much as a candidate
+BATCH = 32_768  # candidates, at most
+LEAST_BATCH, SHARES_EACH = 2048, 2
+ROWS_EACH = 128  # so many rows cost as much as a candidate
 
-Shelved = list[tuple[int, Candidates]]
+
+class _Batch(NamedTuple):
+    """Candidates as plain matrices, which NumPy copies fastest."""
+
+    words: Ints
+    numbers: Ints
+
+    @property
+    def candidates(self) -> Candidates:
+        return Candidates(
+            packing.sets_of(self.words.reshape(-1, self.words.shape[1] // SETS)), self.numbers
+        )
+
+    def column(self, which: int) -> Sets:
+        return packing.sets_of(np.hsplit(self.words, SETS)[which])
+
+    def part(self, start: int, stop: int) -> "_Batch":
+        return _Batch(self.words[start:stop], self.numbers[start:stop])
+
+    def take(self, chosen: Ints) -> "_Batch":
+        return _Batch(self.words.take(chosen, 0), self.numbers.take(chosen, 0))
+
+
+Shelved = list[tuple[int, _Batch]]
 
 
 class Edges(NamedTuple):
@@ -58,16 +91,19 @@ class Levelwise:
         self._with_tree = with_tree
         self._words, self._width = self._plan.words(0), len(self._plan.attributes)
         self._store = Store(self._words)
-        self._shelves: defaultdict[int, list[Candidates]] = defaultdict(list)
+        self._shelves: defaultdict[int, list[_Batch]] = defaultdict(list)
+        self._no_basis = Basis.join([], rows.universe)
         self._idle_trails: list[Trail] = []
 
     def levels(self) -> Iterator[Layer]:
         """Algorithm 2."""
         plan, rows = self._plan, self._plan.rows
         top, everything = self._packed(plan.top), self._packed(np.arange(self._width))
-        numbers = np.array([[len(rows), 0, self._width - len(plan.top), 0]], np.int32)
+        numbers = np.array([[len(rows), 0, 0, self._width - len(plan.top), 0]], np.int32)
         others = self._packed(np.delete(np.arange(self._width), plan.top))
-        intents = Candidates(packing.joined([top, top, others]), numbers)
+        intents = _Batch(
+            packing.words_of(packing.joined([top, top, others])).reshape(1, -1), numbers
+        )
         basis = Basis.of_top(plan.attributes[plan.top], len(rows), rows.universe)
         no_edges = self._edges(top[:0], numbers[:0, COUNT])
         yield Layer(0, basis, no_edges)
@@ -75,13 +111,10 @@ class Levelwise:
             if not len(intents.numbers) and not self._shelves:
                 break
             saturations = watch.aside(partial(self._settle_level, size, intents))
-            found = self._admit(self._unshelved(2 * size))
-            basis = Basis.unpacked(found, plan.attributes, rows.universe)._replace(
-                saturations=saturations
-            )
+            basis = self._admit(self._unshelved(2 * size))._replace(saturations=saturations)
             intents = self._unshelved(2 * size + 1)
             edges = (
-                self._edges(_column(intents, SET), intents.numbers[:, COUNT].copy())
+                self._edges(intents.column(SET), intents.numbers[:, COUNT].copy())
                 if self._with_tree
                 else no_edges
             )
@@ -91,24 +124,21 @@ class Levelwise:
             and not self._thresholds.min_count
             and 0 <= rows.sizes.max(initial=-1) < self._width
         ):
-            yield Layer(
-                self._width,
-                Basis.join([], rows.universe),
-                self._edges(everything, np.zeros(1, np.int32)),
-            )
+            yield Layer(self._width, self._no_basis, self._edges(everything, np.zeros(1, np.int32)))
 
-    def _settle_level(self, size: int, intents: Candidates) -> int:
+    def _settle_level(self, size: int, intents: _Batch) -> int:
         """Shelve all sets of a size, given the intents that are one smaller. Returns the saturations."""
         due = self._unshelved(2 * size)
-        costs = intents.numbers[:, TRIES] * (
-            1 + intents.numbers[:, COUNT].astype(np.int64) // ROWS_EACH
-        )
-        jobs = [partial(self._successors, part) for part in _shares(intents, costs)]
+        weights = 1 + intents.numbers[:, COUNT].astype(np.int64) // ROWS_EACH
+        jobs = [
+            partial(self._successors, part)
+            for part in _shares(intents, weights * intents.numbers[:, TRIES])
+        ]
         jobs += [
             partial(self._resettled, part)
             for part in _shares(due, np.ones(len(due.numbers), np.int64))
         ]
-        saturations = len(due.numbers)
+        saturations = 0
         for shelved, made in watch.map(
             operator.call, jobs, f"Level {size} of at most {self._width}"
         ):
@@ -116,57 +146,56 @@ class Levelwise:
             saturations += made
         return saturations
 
-    def _successors(self, intents: Candidates) -> tuple[Shelved, int]:
-        level = self._level(int(intents.numbers[:, TRIES].sum()))
+    def _successors(self, intents: _Batch) -> tuple[Shelved, int]:
+        level, found = self._level(int(intents.numbers[:, TRIES].sum()))
+        blocked = packing.blank_sets(self._width, self._words)
         with self._trail() as trail:
-            kept, saturations = levelwise.successors(
-                level, trail, intents, packing.blank_sets(self._width, self._words)
-            )
-        return _by_shelf(_part(level.found, 0, kept)), saturations
+            kept, saturations = levelwise.successors(level, trail, intents.candidates, blocked)
+        return _by_shelf(found.part(0, kept)), saturations
 
-    def _resettled(self, due: Candidates) -> tuple[Shelved, int]:
-        return self._passed(levelwise.resettle, due), 0
+    def _resettled(self, due: _Batch) -> tuple[Shelved, int]:
+        level, found = self._level(len(due.numbers))
+        return _by_shelf(found.part(0, levelwise.resettle(level, due.candidates))), len(due.numbers)
 
-    def _admit(self, pseudo: Candidates) -> Found:
+    def _admit(self, pseudo: _Batch) -> Basis:
         """Store the new implications, and shelve each closure that is its premise's successor."""
-        known = len(self._store)
-        if len(pseudo.numbers):
-            premises, closures = _column(pseudo, SET), _column(pseudo, CLOSURE)
-            gains = packing.sets_of(packing.words_of(closures) & ~packing.words_of(premises))
-            self._store.extend(Found(premises, gains, pseudo.numbers[:, COUNT].copy()))
-            self._shelve(self._passed(levelwise.close_premises, pseudo))
-        return self._store.since(
-            known
-        )  # one without objects may come twice, and is then struck out
-
-    def _passed(
-        self, step: Callable[[levelwise.Level, Candidates], int], candidates: Candidates
-    ) -> Shelved:
-        level = self._level(len(candidates.numbers))
-        return _by_shelf(_part(level.found, 0, step(level, candidates)))
-
-    def _level(self, room: int) -> levelwise.Level:
-        return levelwise.Level(
-            self._store.for_thread(), self._thresholds, self._with_tree, self._unset(room + 1)
+        if not len(pseudo.numbers):
+            return self._no_basis
+        known, premises = len(self._store), pseudo.column(SET)
+        gains = packing.sets_of(
+            packing.words_of(pseudo.column(CLOSURE)) & ~packing.words_of(premises)
+        )
+        # One without objects may come twice, and is then struck out.
+        self._store.extend(Found(premises, gains, pseudo.numbers[:, COUNT].copy()))
+        level, found = self._level(len(pseudo.numbers))
+        self._shelve(_by_shelf(found.part(0, levelwise.close_premises(level, pseudo.candidates))))
+        return Basis.unpacked(
+            self._store.since(known), self._plan.attributes, self._plan.rows.universe
         )
 
-    def _unset(self, room: int) -> Candidates:
+    def _level(self, room: int) -> tuple[levelwise.Level, _Batch]:
+        found = self._unset(room + 1)
+        return levelwise.Level(
+            self._store.for_thread(), self._thresholds, self._with_tree, found.candidates
+        ), found
+
+    def _unset(self, room: int) -> _Batch:
         watch.reserve(2 * room * SETS * 8 * self._words)
-        return Candidates(
-            packing.unset_sets(SETS * room, self._words), np.empty((room, NUMBERS), np.int32)
+        return _Batch(
+            np.empty((room, SETS * self._words), np.int64), np.empty((room, NUMBERS), np.int32)
         )
 
     def _shelve(self, shelved: Shelved) -> None:
-        for shelf, candidates in shelved:
-            self._shelves[shelf].append(candidates)
+        for shelf, batch in shelved:
+            self._shelves[shelf].append(batch)
 
-    def _unshelved(self, shelf: int) -> Candidates:
+    def _unshelved(self, shelf: int) -> _Batch:
         parts = self._shelves.pop(shelf, None) or [self._unset(0)]
         if len(parts) == 1:
             return parts[0]
-        sets, numbers = zip(*parts, strict=True)
-        watch.reserve(2 * sum(each.nbytes for each in sets))
-        return Candidates(packing.joined(sets), np.concatenate(numbers))
+        watch.reserve(2 * sum(part.words.nbytes for part in parts))
+        joined = _Batch(*map(np.concatenate, zip(*parts, strict=True)))
+        return joined.take(np.argsort(joined.numbers[:, ROUTE], kind="stable"))
 
     def _edges(self, intents: Sets, counts: Ints) -> Edges:
         length = len(counts)
@@ -197,34 +226,23 @@ class Levelwise:
         return packing.pack(SetList.from_lists([attributes], self._width), self._words)
 
 
-def _part(candidates: Candidates, start: int, stop: int) -> Candidates:
-    return Candidates(candidates.sets[SETS * start : SETS * stop], candidates.numbers[start:stop])
-
-
-def _column(candidates: Candidates, which: int) -> Sets:
-    return packing.sets_of(packing.words_of(candidates.sets)[which::SETS])
-
-
-def _shares(candidates: Candidates, costs: Ints) -> list[Candidates]:
+def _shares(batch: _Batch, costs: Ints) -> list[_Batch]:
     """Runs of about equal cost, a few for each thread."""
     totals = np.cumsum(costs)
     if not len(totals):
         return []
-    share = min(max(int(totals[-1]) // (2 * watch.threads) + 1, LEAST_BATCH), BATCH)
+    share = min(max(int(totals[-1]) // (SHARES_EACH * watch.threads) + 1, LEAST_BATCH), BATCH)
     cuts = np.searchsorted(totals, np.arange(share, totals[-1], share)).tolist()
-    return [
-        _part(candidates, *pair) for pair in itertools.pairwise(sorted({0, *cuts, len(totals)}))
-    ]
+    return [batch.part(*pair) for pair in itertools.pairwise(sorted({0, *cuts, len(totals)}))]
 
 
-def _by_shelf(candidates: Candidates) -> Shelved:
+def _by_shelf(batch: _Batch) -> Shelved:
     """As copies, so that each shelf's memory is freed when its level is done."""
-    shelves = candidates.numbers[:, SHELF].copy()
-    order, start, shelved = packing.rising_order(shelves), 0, []
-    rows = candidates.sets.view(np.int64).reshape(len(order), SETS * candidates.sets.itemsize // 8)
-    for shelf, number in enumerate(np.bincount(shelves).tolist()):
-        if number:
-            chosen, start = order[start : start + number], start + number
-            sets = rows.take(chosen, axis=0).reshape(-1).view(candidates.sets.dtype)
-            shelved.append((shelf, Candidates(sets, candidates.numbers.take(chosen, axis=0))))
-    return shelved
+    shelves = batch.numbers[:, SHELF].astype(np.uint16)
+    order, sizes = np.argsort(shelves, kind="stable"), np.bincount(shelves).tolist()
+    ends = itertools.accumulate(sizes)
+    return [
+        (shelf, batch.take(order[end - size : end]))
+        for shelf, (size, end) in enumerate(zip(sizes, ends, strict=True))
+        if size
+    ]

@@ -2,9 +2,11 @@
 
 import contextlib
 import contextvars
+import functools
 import itertools
 import math
 import operator
+import os
 import sys
 import threading
 import time
@@ -42,6 +44,16 @@ def current() -> "Watch":
 def overlooked() -> AbstractContextManager["Watch"]:
     """Lift the limits, for a small step that hands over what was found after they fell."""
     return _Blind(current()).applied()
+
+
+@functools.lru_cache(maxsize=4)
+def _helpers(number: int) -> ThreadPoolExecutor:
+    """Kept between calls, as starting a thread takes longer than many a step."""
+    return ThreadPoolExecutor(number, "helper of fcakit")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
 class _Current:
@@ -170,24 +182,29 @@ class Watch:
         self, work: Callable[[Item], Done], items: Iterable[Item], stage: str
     ) -> Iterator[Done]:
         """Work on items in this thread and others, a few ahead of the results, which come in order."""
-        queue, helpers = list(items), self.threads - 1
+        queue = list(items)
         futures: list[Future[Done]] = []
-        with ThreadPoolExecutor(helpers or 1, initializer=_current.set, initargs=(self,)) as pool:
-            try:
-                for done, item in enumerate(queue):
-                    self.advance(stage, lambda: done / len(queue))  # noqa: B023
-                    if not helpers or len(queue) == 1:
-                        yield work(item)
-                        continue
-                    ahead = queue[done + len(futures) : done + 2 * self.threads]
-                    futures += [pool.submit(work, each) for each in ahead]
-                    for place, future in enumerate(futures):
-                        if not futures[0].done() and future.cancel():  # no helper has begun it
-                            futures[place] = Future()
-                            futures[place].set_result(work(queue[done + place]))
-                    yield futures.pop(0).result()
-            finally:
-                pool.shutdown(cancel_futures=True)
+
+        def help_with(item: Item) -> Done:
+            with self.applied():
+                return work(item)
+
+        try:
+            for done, item in enumerate(queue):
+                self.advance(stage, lambda: done / len(queue))  # noqa: B023
+                if self.threads == 1 or len(queue) == 1:
+                    yield work(item)
+                    continue
+                ahead = queue[done + len(futures) : done + 2 * self.threads]
+                futures += [_helpers(self.threads - 1).submit(help_with, each) for each in ahead]
+                for place, future in enumerate(futures):
+                    if not futures[0].done() and future.cancel():  # no helper has begun it
+                        own: Future[Done] = Future()
+                        own.set_result(work(queue[done + place]))
+                        futures[place] = own
+                yield futures.pop(0).result()
+        finally:
+            wait([future for future in futures if not future.cancel()])
 
     def side_by_side(self, size: int, *steps: Callable[[], Done]) -> list[Done]:
         """Independent steps over so many items each; in threads, if that is worth starting them."""

@@ -18,6 +18,7 @@ from fcakit.kernels.bits import (
     when,
 )
 from fcakit.kernels.compilation import inlined, kernel
+from fcakit.kernels.derivation import GENERATOR as STEP
 from fcakit.kernels.derivation import Trail, descend, span_at
 from fcakit.kernels.propagation import Index, recall, saturate
 from fcakit.kernels.tables import Span, index_columns, select
@@ -26,9 +27,9 @@ from fcakit.kernels.walk import Thresholds
 # A candidate's sets: itself, its closure, and the attributes with which that may have successors.
 SET, CLOSURE, TO_TRY = range(3)
 SETS = 3
-# Its numbers. A set that gains an attribute before its generator is another set's successor.
-COUNT, GENERATOR, TRIES, SHELF = range(4)
-NUMBERS = 4
+COUNT, GENERATOR, ROUTE, TRIES, SHELF = range(5)  # its numbers
+NUMBERS = 5
+ROUTE_BITS, NO_ROUTE = 31, -1
 
 
 class Candidates(NamedTuple):
@@ -41,44 +42,62 @@ class Candidates(NamedTuple):
     numbers: Ints
 
 
+class Origin(NamedTuple):
+    """What stays the same as a candidate grows."""
+
+    closure: Bits
+    to_try: Bits
+    objects: int
+    generator: int  # i; a set that gains an attribute before it is another set's successor
+    route: int  # the first attributes on the way to A, as digits; like routes share their tables
+
+
 class Level(NamedTuple):
-    index: Index
+    known: Index
     thresholds: Thresholds
     keeps_leaves: bool  # the intents without successors, which the basis does not need
     found: Candidates
 
 
 @inlined
-def _keep(
-    level: Level, kept: int, current: Bits, closure: Bits, to_try: Bits, count: int, generator: int
-) -> bool:
+def _read(candidates: Candidates, place: int) -> tuple[Bits, Origin]:
+    sets, numbers = candidates
+    closure, to_try = get(sets, SETS * place + CLOSURE), get(sets, SETS * place + TO_TRY)
+    count, generator, route = (
+        numbers[place, COUNT],
+        numbers[place, GENERATOR],
+        numbers[place, ROUTE],
+    )
+    return get(sets, SETS * place + SET), Origin(closure, to_try, count, generator, route)
+
+
+@inlined
+def _keep(level: Level, place: int, current: Bits, origin: Origin) -> bool:
     """Write a candidate. Returns whether it is of any use."""
-    sets, numbers = level.found.sets, level.found.numbers
-    put(sets, SETS * kept + SET, current)
-    put(sets, SETS * kept + CLOSURE, closure)
-    put(sets, SETS * kept + TO_TRY, to_try - closure)
-    numbers[at(kept), COUNT], numbers[at(kept), GENERATOR] = count, generator
-    numbers[at(kept), TRIES] = size(to_try - closure)
-    numbers[at(kept), SHELF] = 2 * size(current) + (current == closure)
-    has_future = (count > 0) & (level.keeps_leaves | bool(to_try - closure))
-    return (size(current) <= level.thresholds.max_size) & ((current != closure) | has_future)
+    (sets, numbers), row = level.found, at(place)
+    to_try, is_closed = origin.to_try - origin.closure, current == origin.closure
+    put(sets, SETS * place + SET, current)
+    put(sets, SETS * place + CLOSURE, origin.closure)
+    put(sets, SETS * place + TO_TRY, to_try)
+    numbers[row, COUNT], numbers[row, GENERATOR] = origin.objects, origin.generator
+    numbers[row, ROUTE], numbers[row, TRIES] = origin.route, size(to_try)
+    numbers[row, SHELF] = 2 * size(current) + is_closed
+    has_future = (origin.objects > 0) & (level.keeps_leaves | bool(to_try))
+    return (size(current) <= level.thresholds.max_size) & ((not is_closed) | has_future)
 
 
 @kernel
 def resettle(level: Level, due: Candidates) -> int:
     """Saturate again the candidates whose level has come. Returns how many are kept."""
-    kept = 0
+    kept, empty = 0, nothing(due.sets)
     for each in range(len(due.numbers)):
-        current, closure = get(due.sets, SETS * each + SET), get(due.sets, SETS * each + CLOSURE)
-        count, generator = due.numbers[each, COUNT], due.numbers[each, GENERATOR]
-        earlier = before(current, generator) - current
+        current, origin = _read(due, each)
+        earlier, topic = before(current, origin.generator) - current, origin.generator
         current = saturate(
-            level.index, nothing(due.sets), current, closure, count, earlier, generator
+            level.known, empty, current, origin.closure, origin.objects, earlier, topic
         )
         if not current & earlier:
-            kept += _keep(
-                level, kept, current, closure, get(due.sets, SETS * each + TO_TRY), count, generator
-            )
+            kept += _keep(level, kept, current, origin)
     return kept
 
 
@@ -87,37 +106,38 @@ def close_premises(level: Level, pseudo: Candidates) -> int:
     """List the closures that are their pseudo-intent's successor. Returns how many there are."""
     kept = 0
     for each in range(len(pseudo.numbers)):
-        premise, closure = (
-            get(pseudo.sets, SETS * each + SET),
-            get(pseudo.sets, SETS * each + CLOSURE),
-        )
-        count, generator = pseudo.numbers[each, COUNT], pseudo.numbers[each, GENERATOR]
-        if first(closure - premise) > generator:
-            kept += _keep(
-                level,
-                kept,
-                closure,
-                closure,
-                get(pseudo.sets, SETS * each + TO_TRY),
-                count,
-                generator,
-            )
+        premise, origin = _read(pseudo, each)
+        if first(origin.closure - premise) > origin.generator:
+            kept += _keep(level, kept, origin.closure, origin)
     return kept
+
+
+@inlined
+def _table_of(trail: Trail, intent: Bits, untried: Bits) -> tuple[Span, int]:
+    """The rows of an intent, and its route."""
+    tables, digit, route = trail.tables, 1, 0
+    depth = trail.depth[0] = descend(trail, intent)
+    start, end, columns = span_at(trail, depth)
+    while 1 << digit <= tables.width:
+        digit += 1
+    for step in range(1, min(depth, ROUTE_BITS // digit) + 1):
+        route |= (tables.width - trail.nodes[step, STEP]) << (ROUTE_BITS - step * digit)
+    return Span(
+        start, end, index_columns(tables, start, end, depth, untried) if depth else columns
+    ), route
 
 
 @kernel
 def successors(level: Level, trail: Trail, intents: Candidates, blocked: Sets) -> tuple[int, int]:
     """Make A ⊕ i for each intent A. Returns how many are kept, and how many were saturated.
 
-    `blocked` is blank between intents. It lists for each k the later attributes that lead to k.
+    `blocked` is blank between intents. It lists for each k the later attributes that lead to k,
+    which can have a successor only once k is there.
     """
-    tables, empty, kept, saturations = trail.tables, nothing(blocked), 0, 0
+    index, tables, empty, kept, saturations = level.known, trail.tables, nothing(blocked), 0, 0
     for each in range(len(intents.numbers)):
-        intent, untried = (
-            get(intents.sets, SETS * each + SET),
-            get(intents.sets, SETS * each + TO_TRY),
-        )
-        reachable, depth, span = intent | untried, -1, span_at(trail, 0)
+        intent, parent = _read(intents, each)
+        untried, span, route = parent.to_try, span_at(trail, 0), NO_ROUTE
         # The first saving: a successor by i inherits A ⊕ j for j < i, and tries only later ones.
         later = empty
         while untried:
@@ -127,35 +147,25 @@ def successors(level: Level, trail: Trail, intents: Candidates, blocked: Sets) -
             later |= get(blocked, attribute)
             put(blocked, attribute, empty)
             saturations += 1
-            topic = attribute + tables.width * intents.numbers[each, GENERATOR]
-            current = recall(level.index, intent | alone, topic)
+            topic = attribute + tables.width * parent.generator
+            current = recall(index, intent | alone, topic)
             if not current & earlier:
-                if depth < 0:
-                    depth = trail.depth[0] = descend(trail, intent)
-                    span = span_at(trail, depth)
-                    if depth:
-                        span = Span(
-                            span.start,
-                            span.end,
-                            index_columns(tables, span.start, span.end, depth, untried | alone),
-                        )
+                if route == NO_ROUTE:
+                    span, route = _table_of(trail, intent, untried | alone)
                 child = select(tables, span, attribute, empty)
-                if child.objects < level.thresholds.min_count:
+                closure, count = child.closure & up_to(intent, tables.width), child.objects
+                if count < level.thresholds.min_count:
                     continue
-                closure = child.closure & up_to(intent, tables.width)
                 if current != closure:
-                    current = saturate(
-                        level.index, intent, current, closure, child.objects, earlier, topic
-                    )
+                    current = saturate(index, intent, current, closure, count, earlier, topic)
                 if not current & earlier:
                     # The second saving: an attribute that no object of A has is not tried below A.
                     # Its one candidate must then be followed even where it gains earlier attributes.
-                    generator = attribute if child.objects else 0
-                    to_try = later & child.occurring if level.thresholds.min_count else later
-                    kept += _keep(level, kept, current, closure, to_try, child.objects, generator)
-                    later |= when(child.objects > 0, alone)
+                    origin = Origin(closure, later, count, attribute if count else 0, route)
+                    kept += _keep(level, kept, current, origin)
+                    later |= when(count > 0, alone)
                     continue
-            if current <= reachable:
+            if current <= intent | parent.to_try:
                 needed = first(current & earlier)
                 put(blocked, needed, get(blocked, needed) | alone)
     return kept, saturations

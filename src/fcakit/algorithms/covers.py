@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,31 +29,50 @@ class Order(NamedTuple):
     offsets: Ints  # where each lower concept's covers start
 
 
-def lattice_order(concepts: ConceptTree) -> Order:
+def lattice_order(concepts: ConceptTree, sweep: Callable[[Ints], None] | None = None) -> Order:
+    """`sweep` is given all steps as they are found, by rising attribute."""
     if isinstance(concepts, DualTree):
         return _turned_over(concepts, lattice_order(concepts.extents))
     watch.reserve(48 * len(concepts))
-    nodes = packing.falling_order(concepts.counts).astype(np.int32)
-    positions = np.empty(len(nodes), np.int32)
-    positions[nodes] = np.arange(len(nodes), dtype=np.int32)
-    uppers, has_lower = np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.uint8)
-    chunks = []
-    for chunk in all_steps(concepts, covers_only=True):
-        count_covers(chunk, positions, uppers, has_lower)
-        chunks.append(chunk)
+    uppers, has_lower = np.zeros(len(concepts), np.int32), np.zeros(len(concepts), np.uint8)
+    finder, (nodes, positions) = watch.side_by_side(
+        len(concepts), lambda: _StepFinder(concepts), lambda: _positions(concepts)
+    )
+
+    # Tasks have different lower concepts, so threads never count or file the same one's covers.
+    def find(task: slice) -> tuple[list[Ints], list[Ints]]:
+        found, kept = [], []
+        for some_steps, some_covers in finder.find(task, with_covers=True):
+            count_covers(some_covers, uppers, has_lower)
+            found += [some_steps.copy()] if sweep else []
+            kept.append(some_covers.copy())
+        return found, kept
+
+    unfiled = []
+    for found, kept in watch.map(find, finder.tasks()[::-1], "Linking concepts"):
+        while sweep and found:
+            sweep(found.pop())
+        unfiled.append(kept)
     if len(nodes) and not concepts.counts[-1]:
-        atoms = np.flatnonzero(has_lower[:-1] == 0)
-        chunks.append(
-            np.column_stack([atoms, np.full_like(atoms, len(nodes) - 1)]).astype(np.int32)
-        )
+        atoms = np.flatnonzero(has_lower[:-1] == 0).astype(np.int32)
+        unfiled.append([np.column_stack([atoms, np.full_like(atoms, len(nodes) - 1)])])
         uppers[-1] = len(atoms)
-    offsets = offsets_of(uppers)
+    offsets = offsets_of(uppers.take(nodes))
     watch.reserve(8 * int(offsets[-1]))
     covers, cursors = np.empty((offsets[-1], 2), np.int32), offsets.copy()
-    while chunks:
-        watch.check()
-        file_covers(chunks.pop(), positions, cursors, covers)
+
+    def file(chunks: list[Ints]) -> None:
+        while chunks:
+            file_covers(chunks.pop(), positions, cursors, covers)
+
+    list(watch.map(file, unfiled, "Sorting covers"))
     return Order(nodes, covers, offsets)
+
+
+def _positions(concepts: ConceptTree) -> tuple[Ints, Ints]:
+    """The node at each position, and the position of each node."""
+    nodes = packing.falling_order(concepts.counts)
+    return nodes.astype(np.int32), places_of(nodes, len(nodes))
 
 
 def _turned_over(concepts: DualTree, dual: Order) -> Order:
@@ -95,19 +114,22 @@ def spanning_tree(concepts: ConceptTree, order: Order) -> Ints:
     return rivals[order.offsets[1:-1]]
 
 
-def all_steps(concepts: ConceptTree, *, covers_only: bool, rising: bool = True) -> Iterator[Ints]:
+def all_steps(concepts: ConceptTree, *, rising: bool) -> Iterator[Ints]:
     """Chunks of (upper, lower) nodes, without the steps to a concept that has no objects.
 
     Where it matters, attributes fall inside a chunk, and rise or fall from chunk to chunk.
     """
-    finder = _StepFinder(concepts, covers_only)
-    direction = -1 if rising else 1
-    for chunks in watch.map(finder.find, finder.tasks()[::direction], "Linking concepts"):
+    finder, direction = _StepFinder(concepts), -1 if rising else 1
+
+    def find(task: slice) -> list[Ints]:
+        return [found.copy() for found, _ in finder.find(task, with_covers=False)]
+
+    for chunks in watch.map(find, finder.tasks()[::direction], "Linking concepts"):
         yield from chunks[::direction]
 
 
 class _StepFinder:
-    def __init__(self, concepts: ConceptTree, covers_only: bool) -> None:
+    def __init__(self, concepts: ConceptTree) -> None:
         depths, ends, added = concepts.depths, concepts.ends, concepts.added
         assert depths is not None
         assert ends is not None
@@ -122,7 +144,7 @@ class _StepFinder:
         steps.measure_branches(
             self._tree, self._starts, np.zeros(added.universe, np.int32), self._widths
         )
-        self._universe, self._covers_only = added.universe, covers_only
+        self._universe = added.universe
         self._words = packing.words_for(self._widths.max(initial=0))
         self._local = threading.local()
 
@@ -132,24 +154,32 @@ class _StepFinder:
         cuts = np.flatnonzero(np.diff(self._starts // share, prepend=-1, append=-1)).tolist()
         return [slice(*pair) for pair in itertools.pairwise(cuts)]
 
-    def find(self, task: slice) -> list[Ints]:
+    def find(self, task: slice, *, with_covers: bool) -> Iterator[tuple[Ints, Ints]]:
+        """Steps and covers, in buffers that the next ones overwrite."""
         starts, sizes = self._starts[task], self._sizes[task]
         branch = self._branch(int(sizes.max()), int(self._widths[task].max()))
         if not hasattr(self._local, "steps"):
-            self._local.steps = np.empty((STEP_ROOM + len(self._tree.depths), 2), np.int32)
-        buffer = steps.Buffer(self._local.steps, STEP_ROOM, np.array([starts[0] - 1, 0, 0]))
-        stop, chunks = int(starts[-1] + sizes[-1] - 1), []
+            self._local.steps = np.empty((2, STEP_ROOM + len(self._tree.depths), 2), np.int32)
+        buffer = steps.Buffer(
+            self._local.steps[0],
+            self._local.steps[1],
+            STEP_ROOM,
+            np.array([starts[0] - 1, 0, 0, 0]),
+        )
+        stop = int(starts[-1] + sizes[-1] - 1)
         while buffer.state[steps.NEXT] < stop:
             watch.check()
-            steps.find_steps(self._tree, branch, buffer, stop, self._covers_only)
-            chunks.append(buffer.steps[: buffer.state[steps.WRITTEN]].copy())
+            steps.find_steps(self._tree, branch, buffer, stop, with_covers)
+            yield (
+                buffer.steps[: buffer.state[steps.STEPS]],
+                buffer.covers[: buffer.state[steps.COVERS]],
+            )
             if needed := int(buffer.state[steps.CRAMPED]):
                 buffer.state[steps.CRAMPED] = 0
                 outside = packing.unset_sets(2 * needed, self._words)
                 branch = branch._replace(
                     outside=outside, earlier_cover=np.empty(2 * needed, np.int32)
                 )
-        return chunks
 
     def _branch(self, size: int, width: int) -> steps.Branch:
         words, depths = self._words, width + 2

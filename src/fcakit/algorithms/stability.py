@@ -13,13 +13,13 @@ from fcakit.data.arrays import Floats, Ints
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import salvaging, watch
 from fcakit.kernels import faces, moebius
-from fcakit.kernels.moebius import DELTA, LOSS, SHARE, SIZE
+from fcakit.kernels.moebius import DELTA, LOSS, SHARE, UNBOUNDED
 
 ACCURACY = 1e-9
 ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
 # In words read, of which a second holds some 300 million.
 TOTAL_EFFORT, LEAST_EFFORT, MOST_EFFORT = 3 * 10**9, 10**5, 10**8
-UNBOUNDED = 2.0**40
+HALVINGS = np.append(0.5 ** np.arange(1075.0), 0.0)
 FEW_CONCEPTS = 200
 # The lattice below some concepts is listed if it is small, or not so much larger than they are many.
 SMALL_LATTICE, LARGER_BY, LARGEST_LATTICE = 3_000_000, 200, 20_000_000
@@ -78,35 +78,45 @@ class StabilityBounds(NamedTuple):
         )
 
 
-def of_lattice(concepts: ConceptTree, *, extensional: bool = False) -> StabilityBounds:
-    """By node. The tree must hold every concept, or for extensional stability an upper set."""
+class Transform:
+    """The stability of all concepts, once it has been given all steps in their order."""
+
+    def __init__(self, concepts: ConceptTree, *, extensional: bool = False) -> None:
+        watch.reserve(32 * len(concepts))
+        self._concepts, self._is_dual = concepts, extensional
+        self._sums = moebius.Sums(np.empty((len(concepts), 4)), HALVINGS)
+        moebius.start(self._sums, concepts.sizes if extensional else concepts.counts, extensional)
+
+    def sweep(self, steps: Ints) -> None:
+        moebius.sweep(self._sums, steps, self._is_dual)
+
+    def of(self, nodes: Ints) -> StabilityBounds:
+        watch.reserve(72 * len(nodes))
+        concepts, rows = self._concepts, self._sums.rows
+        is_certain = (
+            rows[:, DELTA] == UNBOUNDED
+            if self._is_dual
+            else concepts.sizes == concepts.added.universe
+        )
+        rows[np.flatnonzero(is_certain)] = (1.0, 1.0, math.inf, 0.0)
+        rows = rows.take(nodes, axis=0)
+        share, delta = rows[:, SHARE].copy(), rows[:, DELTA].copy()
+        logarithm = _log_stability(share, rows[:, LOSS].copy(), delta)
+        return StabilityBounds(share, share, logarithm, logarithm, delta)
+
+
+def of_lattice(concepts: ConceptTree, nodes: Ints, *, extensional: bool = False) -> StabilityBounds:
+    """The tree must hold every concept, or for extensional stability an upper set."""
     if isinstance(concepts, DualTree):
-        return of_lattice(concepts.extents, extensional=not extensional)._take(concepts.kept)
-    watch.reserve(100 * len(concepts))
-    sums = moebius.Sums(np.empty((len(concepts), 4)), np.append(0.5 ** np.arange(1075.0), 0.0))
-    rows, is_full = sums.rows, concepts.sizes == concepts.added.universe
-    if extensional:
-        rows[:], rows[:, SIZE] = (1.0, 0.0, UNBOUNDED, 0.0), concepts.sizes
-        for steps in all_steps(concepts, covers_only=False, rising=False):
-            moebius.sweep(sums, steps[:, 1], steps[:, 0])
-        if (
-            len(concepts) and not concepts.counts[-1]
-        ):  # it has no steps; the rest share out its subsets
-            others = np.arange(len(concepts) - 1, dtype=np.int32)
-            pairs = np.column_stack([others, np.full_like(others, len(others))])
-            moebius.sweep(sums, pairs[:, 1], pairs[:, 0])
-        is_certain = rows[:, DELTA] == UNBOUNDED
-    else:
-        # The empty set of objects belongs to the bottom, so no step to the bottom is needed.
-        rows[:, SHARE], rows[:, LOSS] = 1 - sums.halvings.take(concepts.counts, mode="clip"), 1.0
-        rows[:, DELTA] = rows[:, SIZE] = concepts.counts
-        for steps in all_steps(concepts, covers_only=False):
-            moebius.sweep(sums, steps[::-1, 0], steps[::-1, 1])
-        is_certain = is_full
-    rows[is_certain] = (1.0, 1.0, math.inf, 0.0)
-    share, delta = rows[:, SHARE].copy(), rows[:, DELTA].copy()
-    logarithm = _log_stability(share, rows[:, LOSS], delta)
-    return StabilityBounds(share, share, logarithm, logarithm, delta)
+        return of_lattice(concepts.extents, concepts.kept[nodes], extensional=not extensional)
+    transform = Transform(concepts, extensional=extensional)
+    for steps in all_steps(concepts, rising=not extensional):
+        transform.sweep(steps)
+    if extensional and len(concepts) and not concepts.counts[-1]:
+        # A bottom without objects has no steps; the rest share out its subsets.
+        others = np.arange(len(concepts) - 1, dtype=np.int32)
+        transform.sweep(np.column_stack([others, np.full_like(others, len(others))]))
+    return transform.of(nodes)
 
 
 def of_concepts(rows: SetList, columns: SetList, intents: SetList, counts: Ints) -> StabilityBounds:
@@ -133,7 +143,7 @@ def _by_lattice(rows: SetList, intents: SetList, counts: Ints) -> StabilityBound
     _, places = packing.distinct(
         SetList.concatenate([concepts.intents(rivals), intents.sorted()], rows.universe)
     )
-    return of_lattice(concepts)._take(rivals[places[len(rivals) :]])
+    return of_lattice(concepts, rivals[places[len(rivals) :]])
 
 
 def by_faces(

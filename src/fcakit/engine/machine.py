@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 MEMBERSHIP, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
@@ -19,21 +20,33 @@ def memory() -> int:
     """In resident bytes."""
     import psutil
 
-    stated = _settings("memory", "memory.max", "memory.high", "memory.limit_in_bytes")
-    free = psutil.virtual_memory().available + psutil.Process().memory_info().rss
-    return min([free, *(int(text) for text in stated if text.isdigit())])
+    free = psutil.virtual_memory().available + _process(os.getpid()).memory_info().rss
+    return min([free, *_memory_limits()])
 
 
 def usage() -> tuple[int, float]:
     """The bytes that are resident, and those that `ulimit -v` and `-d` still allow."""
     import psutil
 
-    process, room = psutil.Process(), math.inf
+    process, room = _process(os.getpid()), math.inf
     used = process.memory_info()
     for kind, field in (("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")):
         if hasattr(psutil, kind) and (most := process.rlimit(getattr(psutil, kind))[0]) > 0:
             room = min(room, most - getattr(used, field))
     return used.rss, room
+
+
+@functools.cache
+def _process(number: int) -> Any:
+    import psutil
+
+    return psutil.Process(number)
+
+
+@functools.cache
+def _memory_limits() -> list[int]:
+    stated = _settings("memory", "memory.max", "memory.high", "memory.limit_in_bytes")
+    return [int(text) for text in stated if text.isdigit()]
 
 
 @functools.cache

@@ -206,7 +206,7 @@ class Watch:
         finally:
             wait([future for future in futures if not future.cancel()])
 
-    def side_by_side(self, size: int, *steps: Callable[[], Done]) -> list[Done]:
+    def side_by_side(self, size: int, *steps: Callable[[], Any]) -> list[Any]:
         """Independent steps over so many items each; in threads, if that is worth starting them."""
         if size < WORTH_THREADS:
             return [step() for step in steps]

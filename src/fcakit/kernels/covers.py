@@ -7,10 +7,10 @@ from fcakit.kernels.steps import LOWER, UPPER
 
 
 @kernel
-def count_covers(steps: Ints, positions: Ints, uppers: Ints, has_lower: Ints) -> None:
-    for step in range(len(steps)):
-        uppers[at(positions[at(steps[step, LOWER])])] += 1
-        has_lower[at(steps[step, UPPER])] = 1
+def count_covers(covers: Ints, uppers: Ints, has_lower: Ints) -> None:
+    for cover in range(len(covers)):
+        uppers[at(covers[cover, LOWER])] += 1
+        has_lower[at(covers[cover, UPPER])] = 1
 
 
 @kernel

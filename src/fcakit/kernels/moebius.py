@@ -5,8 +5,10 @@ from typing import NamedTuple
 from fcakit.data.arrays import Floats, Ints
 from fcakit.kernels.bits import at
 from fcakit.kernels.compilation import kernel
+from fcakit.kernels.steps import LOWER, UPPER
 
 SHARE, LOSS, DELTA, SIZE = range(4)
+UNBOUNDED = 2.0**40
 
 
 class Sums(NamedTuple):
@@ -17,11 +19,26 @@ class Sums(NamedTuple):
 
 
 @kernel
-def sweep(sums: Sums, larger: Ints, smaller: Ints) -> None:
-    """For each step, take from the larger set's share the subsets that lie in the smaller set."""
+def start(sums: Sums, sizes: Ints, is_dual: bool) -> None:
+    """Each set has all its subsets; but of objects, the empty one belongs to the bottom."""
+    rows, halvings = sums
+    for each in range(len(sizes)):
+        size = rows[each, SIZE] = sizes[each]
+        rows[each, SHARE] = 1.0 if is_dual else 1 - halvings[min(size, len(halvings) - 1)]
+        rows[each, LOSS], rows[each, DELTA] = (0.0, UNBOUNDED) if is_dual else (1.0, float(size))
+
+
+@kernel
+def sweep(sums: Sums, steps: Ints, is_dual: bool) -> None:
+    """For each step, take from the larger set's share the subsets that lie in the smaller set.
+
+    Extents are swept from the last step to the first, and dually intents from the first.
+    """
     rows, halvings, tiny = sums.rows, sums.halvings, len(sums.halvings) - 1
-    for step in range(len(larger)):
-        target, source = at(larger[step]), at(smaller[step])
+    for each in range(len(steps)):
+        step = at(each if is_dual else len(steps) - 1 - each)
+        upper, lower = at(steps[step, UPPER]), at(steps[step, LOWER])
+        target, source = (lower, upper) if is_dual else (upper, lower)
         lost, delta = int(rows[target, SIZE] - rows[source, SIZE]), int(rows[target, DELTA])
         least = min(lost, delta)
         rows[target, SHARE] -= rows[source, SHARE] * halvings[at(min(lost, tiny))]

@@ -18,8 +18,8 @@ from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tree import Nodes
 
 ABSENT = -1
-UPPER, LOWER = range(2)  # columns of Buffer.steps
-NEXT, WRITTEN, CRAMPED = range(3)  # places in Buffer.state
+UPPER, LOWER = range(2)  # columns of steps and covers
+NEXT, STEPS, COVERS, CRAMPED = range(4)  # places in Buffer.state
 
 
 class Tree(NamedTuple):
@@ -47,6 +47,7 @@ class Branch(NamedTuple):
 
 class Buffer(NamedTuple):
     steps: Ints  # holds `room` steps, and one more for each node
+    covers: Ints  # as large
     room: int
     state: Ints
 
@@ -110,16 +111,13 @@ def _trace(tree: Tree, branch: Branch, start: int, child: int, steps: Ints, writ
 
 
 @inlined
-def _resolve(
-    branch: Branch, start: int, steps: Ints, begin: int, end: int, covers_only: bool
-) -> int:
+def _resolve(branch: Branch, start: int, steps: Ints, covers: Ints, kept: int) -> int:
     """Learn from new steps inside the branch. One is a cover if no earlier step ends above it.
 
     If (B ∪ {i})″ is still unknown at the step from B to C, it holds C, and so is (C ∪ {i})″.
     """
-    kept = begin
-    for step in range(begin, end):
-        upper, lower = steps[at(step), UPPER], steps[at(step), LOWER]
+    for step in range(len(steps)):
+        upper, lower = steps[step, UPPER], steps[step, LOWER]
         intent, resolved = get(branch.intents, lower - start), get(branch.resolved, upper - start)
         gained = (
             (intent | get(branch.resolved, lower - start))
@@ -133,62 +131,62 @@ def _resolve(
             onward = branch.targets[at((lower - start) * branch.width + attribute)]
             target = lower - start if attribute in intent else onward
             branch.targets[at((upper - start) * branch.width + attribute)] = target
-        steps[at(kept), UPPER], steps[at(kept), LOWER] = upper, lower
-        kept += (not covers_only) | (not intent & resolved)
+        covers[at(kept), UPPER], covers[at(kept), LOWER] = upper, lower
+        kept += not intent & resolved
     return kept
 
 
 @inlined
-def _keep_maximal(tree: Tree, branch: Branch, start: int, steps: Ints, begin: int, end: int) -> int:
+def _keep_maximal(
+    tree: Tree, branch: Branch, start: int, steps: Ints, covers: Ints, kept: int
+) -> int:
     """Of the steps from outside into one intent, the covers are those from maximal intents."""
     put(branch.path, 0, nothing(branch.path))
     put(branch.outside, 0, nothing(branch.path))
-    for step in range(1, end - begin):
-        upper = steps[at(begin + step), UPPER]
+    for step in range(1, len(steps)):
+        upper = steps[step, UPPER]
         depth = tree.depths[at(upper)]
         intent = _with_added(tree.nodes, branch, upper, get(branch.path, depth - 1))
         put(branch.path, depth, intent)
         put(branch.outside, step, intent)
-    for step in range(end - begin - 1, -1, -1):  # so that supersets come first
-        lower = at(steps[at(begin + step), LOWER] - start)
+    for step in range(len(steps) - 1, -1, -1):  # so that supersets come first
+        lower = at(steps[at(step), LOWER] - start)
         rival = branch.latest_cover[lower]
         while rival != ABSENT and not get(branch.outside, step) <= get(branch.outside, rival):
             rival = branch.earlier_cover[at(rival)]
         if rival == ABSENT:
             branch.earlier_cover[at(step)] = branch.latest_cover[lower]
             branch.latest_cover[lower] = step
-        else:
-            steps[at(begin + step), LOWER] = ABSENT
-    kept = begin
-    for step in range(begin, end):
-        upper, lower = steps[at(step), UPPER], steps[at(step), LOWER]
-        steps[at(kept), UPPER], steps[at(kept), LOWER] = upper, lower
-        kept += lower != ABSENT
+            covers[at(kept), UPPER], covers[at(kept), LOWER] = (
+                steps[at(step), UPPER],
+                steps[at(step), LOWER],
+            )
+            kept += 1
     return kept
 
 
 @kernel
-def find_steps(tree: Tree, branch: Branch, buffer: Buffer, stop: int, covers_only: bool) -> None:
+def find_steps(tree: Tree, branch: Branch, buffer: Buffer, stop: int, with_covers: bool) -> None:
     """Go on through the postorder, up to the place `stop` or until the buffer is full."""
-    place, written = buffer.state[NEXT], 0
+    place, written, kept = buffer.state[NEXT], 0, 0
     start = tree.postorder[place]
     while tree.depths[start] > 1:
         start = tree.nodes.parents[start]
-    traced = 0
-    while place < stop and traced < buffer.room:
+    while place < stop and written < buffer.room:
         child = tree.postorder[at(place)]
         if place + 1 == tree.ends[start]:
             start = tree.ends[start]
         if place + 1 == start:
             _enter(tree, branch, start)
         end = _trace(tree, branch, start, child, buffer.steps, written)
-        traced += end - written
         if child != start:
-            end = _resolve(branch, start, buffer.steps, written, end, covers_only)
-        elif covers_only:
+            kept = _resolve(branch, start, buffer.steps[written:end], buffer.covers, kept)
+        elif with_covers:
             if end - written > len(branch.outside):
                 buffer.state[CRAMPED] = end - written
                 break
-            end = _keep_maximal(tree, branch, start, buffer.steps, written, end)
+            kept = _keep_maximal(
+                tree, branch, start, buffer.steps[written:end], buffer.covers, kept
+            )
         place, written = place + 1, end
-    buffer.state[NEXT], buffer.state[WRITTEN] = place, written
+    buffer.state[NEXT], buffer.state[STEPS], buffer.state[COVERS] = place, written, kept

@@ -37,6 +37,7 @@ class Family:
     nodes: Ints  # by position
     min_count: int | None  # if these are all concepts with such a count, in the standard order
     known: dict[bool, StabilityBounds] = field(default_factory=dict)  # by whether extensional
+    transform: stability.Transform | None = None  # if it was swept while the covers were found
 
     @classmethod
     def of(cls, origin: Origin, tree: ConceptTree, min_count: int | None) -> "Family":
@@ -53,8 +54,11 @@ class Family:
         return self.known[extensional]
 
     def _stability(self, extensional: bool) -> StabilityBounds:
+        if (transform := self.transform) is not None and not extensional:
+            bounds, self.transform = transform.of(self.nodes), None
+            return bounds
         if self.min_count is not None and (extensional or self.min_count <= 1):
-            return stability.of_lattice(self.tree, extensional=extensional)._take(self.nodes)
+            return stability.of_lattice(self.tree, self.nodes, extensional=extensional)
         rows, columns, intents = self.table.rows, self.table.columns, self.tree.intents(self.nodes)
         if extensional:
             return stability.of_concepts(columns, rows, holders_of(rows, intents), intents.sizes)

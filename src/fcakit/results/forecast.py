@@ -43,7 +43,7 @@ class Cost(NamedTuple):
 
 
 COUNTING, WALKED_BASIS, BASIS = Cost(), Cost(walks=2.5), Cost(walks=2.5, may_search=True)
-CONCEPTS, LATTICE = Cost(bytes_each=70, rows_each=1), Cost(bytes_each=100, has_covers=True)
+CONCEPTS, LATTICE = Cost(bytes_each=70, rows_each=1), Cost(bytes_each=130, has_covers=True)
 
 
 def of_rules(min_confidence: float) -> Cost:

@@ -9,10 +9,11 @@ import numpy as np
 from fcakit.algorithms import basis, concepts, covers, next_closure, packing
 from fcakit.algorithms.causes import Causes
 from fcakit.algorithms.choosing import Choice
-from fcakit.algorithms.concepts import ConceptTree
+from fcakit.algorithms.concepts import ConceptTree, DualTree
 from fcakit.algorithms.implications import Basis, affordable
 from fcakit.algorithms.levelwise import Edges, Levelwise
 from fcakit.algorithms.plan import ranking
+from fcakit.algorithms.stability import Transform
 from fcakit.data.arrays import Ints
 from fcakit.data.setlist import SetList
 from fcakit.engine.run import Venue
@@ -132,8 +133,10 @@ def lattice(origin: Origin, min_count: int, venue: Venue) -> Lattice:
     forecast.foresee(origin.data().rows, min_count, forecast.LATTICE)
     tree = _tree(origin, min_count, venue)
     with _handing_over(lambda _: _first_concepts(origin, tree)):
-        order = watch.aside(lambda: covers.lattice_order(tree))
-    return Lattice(Family(origin, tree, order.nodes, min_count), order)
+        # Stability needs the steps that the covers come from, and finding them is most of the work.
+        transform = Transform(tree) if min_count <= 1 and not isinstance(tree, DualTree) else None
+        order = watch.aside(lambda: covers.lattice_order(tree, transform and transform.sweep))
+    return Lattice(Family(origin, tree, order.nodes, min_count, transform=transform), order)
 
 
 def rules(

@@ -105,6 +105,7 @@ def test_extents_are_written_within_the_memory_allowed(tmp_path):
 def test_nested_control_groups_set_the_defaults(monkeypatch, tmp_path):
     monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "cgroup")
     monkeypatch.setattr(machine, "GROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_memory_limits", machine._memory_limits.__wrapped__)
     new = {
         "cgroup": "0::/job/step",
         "job/memory.max": "1000",

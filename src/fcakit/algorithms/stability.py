@@ -13,7 +13,7 @@ from fcakit.data.arrays import Floats, Ints
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import salvaging, watch
 from fcakit.kernels import faces, moebius
-from fcakit.kernels.moebius import DELTA, LOSS, SHARE, UNBOUNDED
+from fcakit.kernels.moebius import DELTA, UNBOUNDED
 
 ACCURACY = 1e-9
 ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
@@ -55,6 +55,8 @@ class StabilityBounds(NamedTuple):
     @property
     def exact(self) -> Any:
         """Whether the bounds fix both values to a relative 1e-9."""
+        if self.lower is self.upper and self.log_lower is self.log_upper and np.ndim(self.lower):
+            return np.ones(len(self.lower), bool)
         return (self.upper <= self.lower * (1 + ACCURACY)) & (
             self.log_upper <= self.log_lower * (1 + ACCURACY)
         )
@@ -91,7 +93,7 @@ class Transform:
         moebius.sweep(self._sums, steps, self._is_dual)
 
     def of(self, nodes: Ints) -> StabilityBounds:
-        watch.reserve(72 * len(nodes))
+        watch.reserve(48 * len(nodes))
         concepts, rows = self._concepts, self._sums.rows
         is_certain = (
             rows[:, DELTA] == UNBOUNDED
@@ -99,9 +101,9 @@ class Transform:
             else concepts.sizes == concepts.added.universe
         )
         rows[np.flatnonzero(is_certain)] = (1.0, 1.0, math.inf, 0.0)
-        rows = rows.take(nodes, axis=0)
-        share, delta = rows[:, SHARE].copy(), rows[:, DELTA].copy()
-        logarithm = _log_stability(share, rows[:, LOSS].copy(), delta)
+        share, loss, delta = columns = np.empty((3, len(nodes)))
+        moebius.read_out(self._sums, nodes.astype(np.int32, copy=False), columns)
+        logarithm = _log_stability(share, loss, delta)
         return StabilityBounds(share, share, logarithm, logarithm, delta)
 
 

@@ -41,7 +41,14 @@ def sweep(sums: Sums, steps: Ints, is_dual: bool) -> None:
         target, source = (lower, upper) if is_dual else (upper, lower)
         lost, delta = int(rows[target, SIZE] - rows[source, SIZE]), int(rows[target, DELTA])
         least = min(lost, delta)
-        rows[target, SHARE] -= rows[source, SHARE] * halvings[at(min(lost, tiny))]
-        rows[target, LOSS] *= halvings[at(min(delta - least, tiny))]
-        rows[target, LOSS] += rows[source, SHARE] * halvings[at(min(lost - least, tiny))]
+        part = rows[source, SHARE] * halvings[at(min(lost - least, tiny))]
+        rows[target, LOSS] = rows[target, LOSS] * halvings[at(min(delta - least, tiny))] + part
+        rows[target, SHARE] -= part * halvings[at(min(least, tiny))]
         rows[target, DELTA] = least
+
+
+@kernel
+def read_out(sums: Sums, nodes: Ints, columns: Floats) -> None:
+    for each in range(len(nodes)):
+        for column in (SHARE, LOSS, DELTA):
+            columns[column, each] = sums.rows[at(nodes[each]), column]

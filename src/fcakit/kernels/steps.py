@@ -13,7 +13,18 @@ step costs one look-up, and each top branch is a task of its own.
 from typing import NamedTuple
 
 from fcakit.data.arrays import Ints, Sets
-from fcakit.kernels.bits import Bits, at, first, get, nothing, only, put
+from fcakit.kernels.bits import (
+    Bits,
+    at,
+    get,
+    lowest_bit,
+    nothing,
+    only,
+    put,
+    word,
+    word_of,
+    words_in,
+)
 from fcakit.kernels.compilation import inlined, kernel
 from fcakit.kernels.tree import Nodes
 
@@ -81,8 +92,14 @@ def _enter(tree: Tree, branch: Branch, start: int) -> None:
             width += 1
     for node in range(start, tree.ends[start]):
         inherited = get(branch.intents, nodes.parents[at(node)] - start) if node > start else empty
-        put(branch.intents, node - start, _with_added(nodes, branch, node, inherited))
-        put(branch.resolved, node - start, empty)
+        intent = _with_added(nodes, branch, node, inherited)
+        put(branch.intents, node - start, intent)
+        put(branch.resolved, node - start, intent)
+        for place in range(words_in(branch.intents)):
+            members, row = word(intent, place), (node - start) * branch.width + 64 * place
+            while members:
+                branch.targets[at(row + lowest_bit(members))] = node - start
+                members &= members - 1
         branch.latest_cover[at(node - start)] = ABSENT
 
 
@@ -99,12 +116,12 @@ def _trace(tree: Tree, branch: Branch, start: int, child: int, steps: Ints, writ
         while upper < child:
             lower = branch.images[at(tree.depths[at(upper)] - 1)]
             attribute = branch.places[at(tree.generators[at(upper)])]
-            if attribute != ABSENT:
-                if attribute in get(branch.resolved, lower):
-                    lower = branch.targets[at(lower * branch.width + attribute)]
-                    break
-                if attribute in get(branch.intents, lower):
-                    break
+            if (
+                attribute != ABSENT
+                and word_of(branch.resolved, lower, attribute >> 6) >> (attribute & 63) & 1
+            ):
+                lower = branch.targets[at(lower * branch.width + attribute)]
+                break
             upper = tree.ends[at(upper)]
         if upper >= child:
             return written
@@ -118,21 +135,18 @@ def _resolve(branch: Branch, start: int, steps: Ints, covers: Ints, kept: int) -
     """
     for step in range(len(steps)):
         upper, lower = steps[step, UPPER], steps[step, LOWER]
-        intent, resolved = get(branch.intents, lower - start), get(branch.resolved, upper - start)
-        gained = (
-            (intent | get(branch.resolved, lower - start))
-            - get(branch.intents, upper - start)
-            - resolved
-        )
-        put(branch.resolved, upper - start, resolved | gained)
-        while gained:
-            attribute = first(gained)
-            gained -= only(gained, attribute)
-            onward = branch.targets[at((lower - start) * branch.width + attribute)]
-            target = lower - start if attribute in intent else onward
-            branch.targets[at((upper - start) * branch.width + attribute)] = target
+        above, below = upper - start, lower - start
+        resolved = get(branch.resolved, above)
+        gained = get(branch.resolved, below) - resolved
+        put(branch.resolved, above, resolved | gained)
+        for place in range(words_in(branch.intents)):
+            members = word(gained, place)
+            while members:
+                attribute, members = 64 * place + lowest_bit(members), members & (members - 1)
+                target = branch.targets[at(below * branch.width + attribute)]
+                branch.targets[at(above * branch.width + attribute)] = target
         covers[at(kept), UPPER], covers[at(kept), LOWER] = upper, lower
-        kept += not intent & resolved
+        kept += not (get(branch.intents, below) & resolved) - get(branch.intents, above)
     return kept
 
 

@@ -13,7 +13,7 @@ from fcakit.data.arrays import Ints
 from fcakit.data.setlist import offsets_of, places_of
 from fcakit.engine.watch import watch
 from fcakit.kernels import steps, tree
-from fcakit.kernels.covers import confident, count_covers, file_covers
+from fcakit.kernels.covers import allot_covers, confident, count_covers, file_covers
 
 STEP_ROOM = 1 << 20
 OUTSIDE_EACH = 4  # the first room for steps into a branch, for each of its nodes
@@ -57,7 +57,8 @@ def lattice_order(concepts: ConceptTree, sweep: Callable[[Ints], None] | None = 
         atoms = np.flatnonzero(has_lower[:-1] == 0).astype(np.int32)
         unfiled.append([np.column_stack([atoms, np.full_like(atoms, len(nodes) - 1)])])
         uppers[-1] = len(atoms)
-    offsets = offsets_of(uppers.take(nodes))
+    offsets = np.empty(len(nodes) + 1, np.int64)
+    allot_covers(uppers, nodes, offsets)
     watch.reserve(8 * int(offsets[-1]))
     covers, cursors = np.empty((offsets[-1], 2), np.int32), offsets.copy()
 
@@ -133,17 +134,13 @@ class _StepFinder:
         depths, ends, added = concepts.depths, concepts.ends, concepts.added
         assert depths is not None
         assert ends is not None
-        postorder = np.empty(len(depths), np.int32)
-        postorder[ends - 1 - depths] = np.arange(len(depths), dtype=np.int32)
-        generators = np.append(added.members, np.int32(0)).take(added.offsets[:-1])
+        generators, postorder = np.empty((2, len(depths)), np.int32)
         self._tree = steps.Tree(concepts.nodes, depths, ends, generators, postorder)
         self._starts = np.flatnonzero(depths == 1)
         self._starts = self._starts[concepts.counts[self._starts] > 0]
         self._sizes = ends[self._starts] - self._starts
         self._widths = np.empty_like(self._starts)
-        steps.measure_branches(
-            self._tree, self._starts, np.zeros(added.universe, np.int32), self._widths
-        )
+        steps.survey(self._tree, self._starts, np.zeros(added.universe, np.int32), self._widths)
         self._universe = added.universe
         self._words = packing.words_for(self._widths.max(initial=0))
         self._local = threading.local()

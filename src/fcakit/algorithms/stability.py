@@ -1,5 +1,6 @@
 """Stability in floating point: of a whole lattice at once, or bounded concept by concept."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
 # In words read, of which a second holds some 300 million.
 TOTAL_EFFORT, LEAST_EFFORT, MOST_EFFORT = 3 * 10**9, 10**5, 10**8
 HALVINGS = np.append(0.5 ** np.arange(1075.0), 0.0)
-FEW_CONCEPTS = 200
+FEW_CONCEPTS, READ_AT_ONCE = 200, 1 << 15
 # The lattice below some concepts is listed if it is small, or not so much larger than they are many.
 SMALL_LATTICE, LARGER_BY, LARGEST_LATTICE = 3_000_000, 200, 20_000_000
 
@@ -86,14 +87,19 @@ class Transform:
     def __init__(self, concepts: ConceptTree, *, extensional: bool = False) -> None:
         watch.reserve(32 * len(concepts))
         self._concepts, self._is_dual = concepts, extensional
-        self._sums = moebius.Sums(np.empty((len(concepts), 4)), HALVINGS)
-        moebius.start(self._sums, concepts.sizes if extensional else concepts.counts, extensional)
+
+    @functools.cached_property
+    def _sums(self) -> moebius.Sums:
+        """Made at the first sweep, when other threads have steps to find."""
+        concepts, sums = self._concepts, moebius.Sums(np.empty((len(self._concepts), 4)), HALVINGS)
+        moebius.start(sums, concepts.sizes if self._is_dual else concepts.counts, self._is_dual)
+        return sums
 
     def sweep(self, steps: Ints) -> None:
         moebius.sweep(self._sums, steps, self._is_dual)
 
     def of(self, nodes: Ints) -> StabilityBounds:
-        watch.reserve(48 * len(nodes))
+        watch.reserve(32 * len(nodes))
         concepts, rows = self._concepts, self._sums.rows
         is_certain = (
             rows[:, DELTA] == UNBOUNDED
@@ -101,9 +107,16 @@ class Transform:
             else concepts.sizes == concepts.added.universe
         )
         rows[np.flatnonzero(is_certain)] = (1.0, 1.0, math.inf, 0.0)
-        share, loss, delta = columns = np.empty((3, len(nodes)))
-        moebius.read_out(self._sums, nodes.astype(np.int32, copy=False), columns)
-        logarithm = _log_stability(share, loss, delta)
+        share, logarithm, delta = np.empty((3, len(nodes)))
+
+        def read_out(start: int) -> None:
+            part = slice(start, start + READ_AT_ONCE)
+            moebius.read_out(
+                self._sums, nodes[part].astype(np.int32), share[part], logarithm[part], delta[part]
+            )
+            logarithm[part] = _log_stability(share[part], logarithm[part], delta[part])
+
+        list(watch.map(read_out, range(0, len(nodes), READ_AT_ONCE), "Finding stability"))
         return StabilityBounds(share, share, logarithm, logarithm, delta)
 
 

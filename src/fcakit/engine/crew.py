@@ -3,8 +3,10 @@
 import contextvars
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from functools import partial
 
+from fcakit.engine.helpers import helpers
 from fcakit.engine.search import Ledger, Worker
 
 PATIENCE = 0.05  # seconds that an idle worker waits before it looks at the limits again
@@ -30,21 +32,18 @@ class Crew:
 
     def run(self, *, takes_part: bool) -> None:
         """With `takes_part`, the calling thread is the first worker; else it only minds the others."""
-        helpers = [
-            threading.Thread(
-                target=contextvars.copy_context().run,
-                args=[self._until_done, partial(self._take_turn, worker)],
-                daemon=not takes_part,
-            )
-            for worker in self._workers[takes_part:]
-        ]
-        unstarted = list(helpers)
+        unstarted, started = list(self._workers[takes_part:]), []
 
         def lead() -> None:
             if takes_part:  # first alone, as that turn may compile the kernel or finish the job
                 self._take_turn(self._workers[0])
             while unstarted and self._ledger.frontier.waiting:
-                unstarted.pop().start()
+                turn = partial(self._take_turn, unstarted.pop())
+                work = partial(contextvars.copy_context().run, self._until_done, turn)
+                if takes_part:
+                    started.append(helpers(len(self._workers) - 1).submit(work))
+                else:  # it may wait for ever on a lost worker
+                    threading.Thread(target=work, daemon=True).start()
             if not takes_part:
                 with self._changed:
                     self._changed.wait(PATIENCE)
@@ -52,9 +51,10 @@ class Crew:
 
         self._until_done(lead)
         self._hurry()
-        for helper in helpers:
-            if takes_part and helper.is_alive():
-                helper.join(None if self._failure is None else 4 * PATIENCE)
+        wait(
+            [each for each in started if not each.cancel()],
+            None if self._failure is None else 4 * PATIENCE,
+        )
         if self._failure is not None:
             raise self._failure
 

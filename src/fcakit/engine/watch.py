@@ -2,20 +2,19 @@
 
 import contextlib
 import contextvars
-import functools
 import itertools
 import math
 import operator
-import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 from fcakit.engine import clock, machine
+from fcakit.engine.helpers import helpers
 from fcakit.errors import LimitError, MemoryLimitError, TimeLimitError
 from fcakit.words import is_command, lower_the_size, option
 
@@ -44,16 +43,6 @@ def current() -> "Watch":
 def overlooked() -> AbstractContextManager["Watch"]:
     """Lift the limits, for a small step that hands over what was found after they fell."""
     return _Blind(current()).applied()
-
-
-@functools.lru_cache(maxsize=4)
-def _helpers(number: int) -> ThreadPoolExecutor:
-    """Kept between calls, as starting a thread takes longer than many a step."""
-    return ThreadPoolExecutor(number, "helper of fcakit")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
 class _Current:
@@ -196,7 +185,7 @@ class Watch:
                     yield work(item)
                     continue
                 ahead = queue[done + len(futures) : done + 2 * self.threads]
-                futures += [_helpers(self.threads - 1).submit(help_with, each) for each in ahead]
+                futures += [helpers(self.threads - 1).submit(help_with, each) for each in ahead]
                 for place, future in enumerate(futures):
                     if not futures[0].done() and future.cancel():  # no helper has begun it
                         own: Future[Done] = Future()

@@ -14,6 +14,14 @@ def count_covers(covers: Ints, uppers: Ints, has_lower: Ints) -> None:
 
 
 @kernel
+def allot_covers(uppers: Ints, nodes: Ints, offsets: Ints) -> None:
+    """Where the run of each position's covers starts, and where the last one ends."""
+    offsets[0] = total = 0
+    for position in range(len(nodes)):
+        offsets[position + 1] = total = total + uppers[at(nodes[position])]
+
+
+@kernel
 def file_covers(steps: Ints, positions: Ints, cursors: Ints, covers: Ints) -> None:
     """Put each cover, as positions, next in the run of its lower concept."""
     for step in range(len(steps)):

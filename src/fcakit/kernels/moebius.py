@@ -48,7 +48,8 @@ def sweep(sums: Sums, steps: Ints, is_dual: bool) -> None:
 
 
 @kernel
-def read_out(sums: Sums, nodes: Ints, columns: Floats) -> None:
+def read_out(sums: Sums, nodes: Ints, shares: Floats, losses: Floats, deltas: Floats) -> None:
     for each in range(len(nodes)):
-        for column in (SHARE, LOSS, DELTA):
-            columns[column, each] = sums.rows[at(nodes[each]), column]
+        row = at(nodes[each])
+        shares[each], losses[each] = sums.rows[row, SHARE], sums.rows[row, LOSS]
+        deltas[each] = sums.rows[row, DELTA]

@@ -64,8 +64,12 @@ class Buffer(NamedTuple):
 
 
 @kernel
-def measure_branches(tree: Tree, starts: Ints, seen: Ints, widths: Ints) -> None:
+def survey(tree: Tree, starts: Ints, seen: Ints, widths: Ints) -> None:
+    """Fill in the tree's generators and postorder, and count the attributes of each top branch."""
     nodes = tree.nodes
+    for node in range(1, len(tree.depths)):
+        tree.postorder[at(tree.ends[node] - 1 - tree.depths[node])] = node
+        tree.generators[node] = nodes.added[at(nodes.offsets[node])]
     for branch in range(len(starts)):
         start, width = starts[branch], 0
         for entry in range(nodes.offsets[start], nodes.offsets[tree.ends[start]]):

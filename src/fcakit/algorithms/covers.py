@@ -52,7 +52,7 @@ def lattice_order(concepts: ConceptTree, sweep: Callable[[Ints], None] | None = 
     for found, kept in watch.map(find, finder.tasks()[::-1], "Linking concepts"):
         while sweep and found:
             sweep(found.pop())
-        unfiled.append(kept)
+        unfiled.append(kept[::-1])
     if len(nodes) and not concepts.counts[-1]:
         atoms = np.flatnonzero(has_lower[:-1] == 0).astype(np.int32)
         unfiled.append([np.column_stack([atoms, np.full_like(atoms, len(nodes) - 1)])])

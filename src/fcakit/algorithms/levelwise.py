@@ -147,15 +147,15 @@ class Levelwise:
         return saturations
 
     def _successors(self, intents: _Batch) -> tuple[Shelved, int]:
-        level, found = self._level(int(intents.numbers[:, TRIES].sum()))
+        stage, found = self._stage(int(intents.numbers[:, TRIES].sum()))
         blocked = packing.blank_sets(self._width, self._words)
         with self._trail() as trail:
-            kept, saturations = levelwise.successors(level, trail, intents.candidates, blocked)
+            kept, saturations = levelwise.successors(stage, trail, intents.candidates, blocked)
         return _by_shelf(found.part(0, kept)), saturations
 
     def _resettled(self, due: _Batch) -> tuple[Shelved, int]:
-        level, found = self._level(len(due.numbers))
-        return _by_shelf(found.part(0, levelwise.resettle(level, due.candidates))), len(due.numbers)
+        stage, found = self._stage(len(due.numbers))
+        return _by_shelf(found.part(0, levelwise.resettle(stage, due.candidates))), len(due.numbers)
 
     def _admit(self, pseudo: _Batch) -> Basis:
         """Store the new implications, and shelve each closure that is its premise's successor."""
@@ -167,15 +167,15 @@ class Levelwise:
         )
         # One without objects may come twice, and is then struck out.
         self._store.extend(Found(premises, gains, pseudo.numbers[:, COUNT].copy()))
-        level, found = self._level(len(pseudo.numbers))
-        self._shelve(_by_shelf(found.part(0, levelwise.close_premises(level, pseudo.candidates))))
+        stage, found = self._stage(len(pseudo.numbers))
+        self._shelve(_by_shelf(found.part(0, levelwise.close_premises(stage, pseudo.candidates))))
         return Basis.unpacked(
             self._store.since(known), self._plan.attributes, self._plan.rows.universe
         )
 
-    def _level(self, room: int) -> tuple[levelwise.Level, _Batch]:
+    def _stage(self, room: int) -> tuple[levelwise.Stage, _Batch]:
         found = self._unset(room + 1)
-        return levelwise.Level(
+        return levelwise.Stage(
             self._store.for_thread(), self._thresholds, self._with_tree, found.candidates
         ), found
 

@@ -42,7 +42,7 @@ class Candidates(NamedTuple):
     numbers: Ints
 
 
-class Origin(NamedTuple):
+class Descent(NamedTuple):
     """What stays the same as a candidate grows."""
 
     closure: Bits
@@ -52,7 +52,7 @@ class Origin(NamedTuple):
     route: int  # the first attributes on the way to A, as digits; like routes share their tables
 
 
-class Level(NamedTuple):
+class Stage(NamedTuple):
     known: Index
     thresholds: Thresholds
     keeps_leaves: bool  # the intents without successors, which the basis does not need
@@ -60,7 +60,7 @@ class Level(NamedTuple):
 
 
 @inlined
-def _read(candidates: Candidates, place: int) -> tuple[Bits, Origin]:
+def _read(candidates: Candidates, place: int) -> tuple[Bits, Descent]:
     sets, numbers = candidates
     closure, to_try = get(sets, SETS * place + CLOSURE), get(sets, SETS * place + TO_TRY)
     count, generator, route = (
@@ -68,47 +68,47 @@ def _read(candidates: Candidates, place: int) -> tuple[Bits, Origin]:
         numbers[place, GENERATOR],
         numbers[place, ROUTE],
     )
-    return get(sets, SETS * place + SET), Origin(closure, to_try, count, generator, route)
+    return get(sets, SETS * place + SET), Descent(closure, to_try, count, generator, route)
 
 
 @inlined
-def _keep(level: Level, place: int, current: Bits, origin: Origin) -> bool:
+def _keep(stage: Stage, place: int, current: Bits, descent: Descent) -> bool:
     """Write a candidate. Returns whether it is of any use."""
-    (sets, numbers), row = level.found, at(place)
-    to_try, is_closed = origin.to_try - origin.closure, current == origin.closure
+    (sets, numbers), row = stage.found, at(place)
+    to_try, is_closed = descent.to_try - descent.closure, current == descent.closure
     put(sets, SETS * place + SET, current)
-    put(sets, SETS * place + CLOSURE, origin.closure)
+    put(sets, SETS * place + CLOSURE, descent.closure)
     put(sets, SETS * place + TO_TRY, to_try)
-    numbers[row, COUNT], numbers[row, GENERATOR] = origin.objects, origin.generator
-    numbers[row, ROUTE], numbers[row, TRIES] = origin.route, size(to_try)
+    numbers[row, COUNT], numbers[row, GENERATOR] = descent.objects, descent.generator
+    numbers[row, ROUTE], numbers[row, TRIES] = descent.route, size(to_try)
     numbers[row, SHELF] = 2 * size(current) + is_closed
-    has_future = (origin.objects > 0) & (level.keeps_leaves | bool(to_try))
-    return (size(current) <= level.thresholds.max_size) & ((not is_closed) | has_future)
+    has_future = (descent.objects > 0) & (stage.keeps_leaves | bool(to_try))
+    return (size(current) <= stage.thresholds.max_size) & ((not is_closed) | has_future)
 
 
 @kernel
-def resettle(level: Level, due: Candidates) -> int:
+def resettle(stage: Stage, due: Candidates) -> int:
     """Saturate again the candidates whose level has come. Returns how many are kept."""
     kept, empty = 0, nothing(due.sets)
     for each in range(len(due.numbers)):
-        current, origin = _read(due, each)
-        earlier, topic = before(current, origin.generator) - current, origin.generator
+        current, descent = _read(due, each)
+        earlier, topic = before(current, descent.generator) - current, descent.generator
         current = saturate(
-            level.known, empty, current, origin.closure, origin.objects, earlier, topic
+            stage.known, empty, current, descent.closure, descent.objects, earlier, topic
         )
         if not current & earlier:
-            kept += _keep(level, kept, current, origin)
+            kept += _keep(stage, kept, current, descent)
     return kept
 
 
 @kernel
-def close_premises(level: Level, pseudo: Candidates) -> int:
+def close_premises(stage: Stage, pseudo: Candidates) -> int:
     """List the closures that are their pseudo-intent's successor. Returns how many there are."""
     kept = 0
     for each in range(len(pseudo.numbers)):
-        premise, origin = _read(pseudo, each)
-        if first(origin.closure - premise) > origin.generator:
-            kept += _keep(level, kept, origin.closure, origin)
+        premise, descent = _read(pseudo, each)
+        if first(descent.closure - premise) > descent.generator:
+            kept += _keep(stage, kept, descent.closure, descent)
     return kept
 
 
@@ -128,13 +128,13 @@ def _table_of(trail: Trail, intent: Bits, untried: Bits) -> tuple[Span, int]:
 
 
 @kernel
-def successors(level: Level, trail: Trail, intents: Candidates, blocked: Sets) -> tuple[int, int]:
+def successors(stage: Stage, trail: Trail, intents: Candidates, blocked: Sets) -> tuple[int, int]:
     """Make A ⊕ i for each intent A. Returns how many are kept, and how many were saturated.
 
     `blocked` is blank between intents. It lists for each k the later attributes that lead to k,
     which can have a successor only once k is there.
     """
-    index, tables, empty, kept, saturations = level.known, trail.tables, nothing(blocked), 0, 0
+    index, tables, empty, kept, saturations = stage.known, trail.tables, nothing(blocked), 0, 0
     for each in range(len(intents.numbers)):
         intent, parent = _read(intents, each)
         untried, span, route = parent.to_try, span_at(trail, 0), NO_ROUTE
@@ -154,15 +154,15 @@ def successors(level: Level, trail: Trail, intents: Candidates, blocked: Sets) -
                     span, route = _table_of(trail, intent, untried | alone)
                 child = select(tables, span, attribute, empty)
                 closure, count = child.closure & up_to(intent, tables.width), child.objects
-                if count < level.thresholds.min_count:
+                if count < stage.thresholds.min_count:
                     continue
                 if current != closure:
                     current = saturate(index, intent, current, closure, count, earlier, topic)
                 if not current & earlier:
                     # The second saving: an attribute that no object of A has is not tried below A.
                     # Its one candidate must then be followed even where it gains earlier attributes.
-                    origin = Origin(closure, later, count, attribute if count else 0, route)
-                    kept += _keep(level, kept, current, origin)
+                    descent = Descent(closure, later, count, attribute if count else 0, route)
+                    kept += _keep(stage, kept, current, descent)
                     later |= when(count > 0, alone)
                     continue
             if current <= intent | parent.to_try:

@@ -135,7 +135,9 @@ def lattice(origin: Origin, min_count: int, venue: Venue) -> Lattice:
     with _handing_over(lambda _: _first_concepts(origin, tree)):
         # Stability needs the steps that the covers come from, and finding them is most of the work.
         transform = Transform(tree) if min_count <= 1 and not isinstance(tree, DualTree) else None
-        order = watch.aside(lambda: covers.lattice_order(tree, transform and transform.sweep))
+        order = watch.aside(
+            lambda: covers.lattice_order(tree, transform.sweep if transform else None)
+        )
     return Lattice(Family(origin, tree, order.nodes, min_count, transform=transform), order)
 
 

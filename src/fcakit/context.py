@@ -144,7 +144,7 @@ class Context(FromData):
         columns
             The only columns to scale.
         without
-            Attributes to leave out, by name or glob.
+            Attributes to leave out, by name or glob; or all those of a column, by its name.
         skip
             How many rows under the header are no data.
 
@@ -674,7 +674,9 @@ class Context(FromData):
             )
         count, venue = self._least(min_support, min_count), Venue.of(options)
         confidence = fraction("min_confidence", min_confidence)
-        names = [list(listed(each)) for each in (concludes, given, mentions)]
+        names = [
+            list(listed(each)) for each in (self._origin.spelled_out(concludes), given, mentions)
+        ]
         if (
             names[0]
             or names[1]
@@ -999,7 +1001,8 @@ class Context(FromData):
         >>> print(ctx.leads_to("can move")[0])
         has limbs → can move
         """
-        table, (target,) = self._table, self._table.attributes.find([attribute])
+        origin = self._origin.including([attribute])
+        table, (target,) = origin.data(), origin.attributes.find([attribute])
         count = self._least(min_support, 1 if min_count is None else min_count)
         premises, counts = minimal_premises(
             table.rows, table.columns, target, count, _max_size(max_premise)
@@ -1007,7 +1010,13 @@ class Context(FromData):
         conclusions = SetList.from_sizes(
             np.ones_like(counts), np.full(len(counts), target), premises.universe
         )
-        return Implications._of_basis(self._origin, Basis(premises, conclusions, counts))
+        found = Implications._of_basis(origin, Basis(premises, conclusions, counts))
+        if not found:
+            found.notes = (
+                f"Nothing implies it without exception. {option('concludes')} searches for rules "
+                "that mostly hold.",
+            )
+        return found
 
     @watched
     def draw(

@@ -7,11 +7,12 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from fcakit.algorithms import packing, significance
 from fcakit.algorithms.groups import Groups
-from fcakit.algorithms.outcomes import Model
+from fcakit.algorithms.outcomes import SLOPES, Model
+from fcakit.data.crosstable import Gaps
 from fcakit.data.setlist import SetList
 from fcakit.kernels.groups import UNIT
 
@@ -22,15 +23,21 @@ def fisher(inside, among, outcome):
     )
 
 
-def is_admissible(masks, outcome, earlier, needed, earned):
+def stands_out(group, wider, outcome, level):
+    (a, b), (c, d) = (
+        [(rows & outcome).sum(), (rows & ~outcome).sum()] for rows in (group, wider & ~group)
+    )
+    return a * d >= 1.5 * b * c and fisher(group, wider, outcome) <= level
+
+
+def is_admissible(masks, knowns, outcome, earlier, needed, earned):
     group, everyone = np.all(masks, axis=0), np.ones_like(outcome)
     for place in range(len(masks) * (len(masks) > 1)):
-        wider = np.all([*masks[:place], *masks[place + 1 :]], axis=0)
-        (a, b), (c, d) = (
-            [(rows & outcome).sum(), (rows & ~outcome).sum()] for rows in (group, wider & ~group)
-        )
-        if a * d < 1.5 * b * c or fisher(group, wider, outcome) > earned:
+        wider = np.all([*masks[:place], knowns[place], *masks[place + 1 :]], axis=0)
+        if not stands_out(group, wider, outcome, earned):
             return False
+    if not np.all(knowns) and not stands_out(group, np.all(knowns, axis=0), outcome, needed):
+        return False
     is_new = all((group & other).sum() <= 0.6 * (group | other).sum() for other in earlier)
     return is_new and fisher(group, everyone, outcome) <= needed
 
@@ -40,7 +47,10 @@ def test_each_step_finds_the_best_group(seeds, is_numeric):
     sizes = []
     for seed in seeds(24):
         random, bins = np.random.default_rng(seed), [3, 4, 2][: seed % 4]
-        items = random.random((700, 4)) < 0.6
+        items, unknown = random.random((700, 4)) < 0.6, random.random((2, 700)) < [[0.0], [0.2]]
+        gaps = Gaps(SetList.from_dense(unknown), np.array([0, 1, 0, 1]))
+        knowns = list(~unknown[gaps.columns])
+        items &= np.transpose(knowns)
         codes = [
             random.choice(n + 1, 700, p=[0.95 / n] * n + [0.05]).astype(np.uint8) for n in bins
         ]
@@ -48,6 +58,7 @@ def test_each_step_finds_the_best_group(seeds, is_numeric):
         for column, n in zip(codes, bins, strict=True):
             masks += [(column >= cut) & (column < n) for cut in range(n - 1, 0, -1)]
             masks += [column < cut for cut in range(1, n)]
+            knowns += [column < n] * (2 * n - 2)
         planted = [
             np.all([masks[c] for c in random.choice(len(masks), k, False)], axis=0)
             for k in (2, 3, 4)
@@ -55,7 +66,7 @@ def test_each_step_finds_the_best_group(seeds, is_numeric):
         values = 3.0 * np.any(planted, axis=0) + random.logistic(size=700)
         outcome, both_sides, longest = values > 1.8, bool(seed % 2), 3 + seed // 4 % 2
         model = Model(values if is_numeric else outcome, both_sides=both_sides)
-        groups, earlier = Groups(SetList.from_dense(items), codes, bins, longest, 1), []
+        groups, earlier = Groups(SetList.from_dense(items), codes, bins, longest, 1, gaps), []
         while True:
             residuals, weights = packing.words_of(model.sums).T[:2] / UNIT
             ranked = []
@@ -67,14 +78,20 @@ def test_each_step_finds_the_best_group(seeds, is_numeric):
                         2 * (weight * (1 - weight / weights.sum()) + 1)
                     ) - groups.price(size)
                     if gain > 0 and (both_sides or total > 0) and sum(c >= 4 for c in premise) <= 3:
-                        ranked.append((gain, total > 0, [masks[c] for c in premise]))
+                        ranked.append((gain, total > 0, premise))
 
-            def passes(is_above, chosen):
+            def passes(is_above, premise):
+                chosen = [masks[c] for c in premise]
                 if is_numeric:  # its tests are held against chance in test_findings.py
-                    return groups.p_value(model, earlier, chosen) is not None
+                    return groups.p_value(model, earlier, np.array(premise), chosen) is not None
                 needed = 0.05 / math.comb(len(masks), len(chosen)) / groups.longest
                 return is_admissible(
-                    chosen, outcome == is_above, earlier, needed, 0.05 / max(len(masks), 5)
+                    chosen,
+                    [knowns[c] for c in premise],
+                    outcome == is_above,
+                    earlier,
+                    needed,
+                    0.05 / max(len(masks), 5),
                 )
 
             ranked.sort(key=lambda each: -each[0])
@@ -87,6 +104,16 @@ def test_each_step_finds_the_best_group(seeds, is_numeric):
             earlier.append(np.all([masks[c] for c in best.premise], axis=0))
             model.add(earlier[-1])
     assert {2, 3} <= set(sizes)
+
+
+def test_the_bound_for_a_small_table_holds_over_all_permutations():
+    values = np.random.default_rng(0).lognormal(size=12)
+    model = Model(values, both_sides=True)
+    scaled = (values - values.mean()) / values.std()
+    for size in (1, 4, 9):
+        totals = np.array(list(map(sum, itertools.combinations(scaled, size))))
+        wanted = special.logsumexp(np.outer(totals, SLOPES), axis=0) - math.log(len(totals))
+        assert model.court.drawn[size] == pytest.approx(wanted, abs=1e-9)
 
 
 def test_fishers_test_and_wilsons_interval():

@@ -141,6 +141,13 @@ def test_a_terminal_gets_one_screenful():
     assert len(shown.splitlines()) <= 20
 
 
+def test_a_terminal_is_told_the_way_to_fewer_rules():
+    assert "add --top 10" in terminal("rules", CAFE).read()
+    assert "add --top 10" not in terminal("rules", CAFE, "--top", 40).read()
+    assert "--background scales" in terminal("implications", CAFE).read()
+    assert "--background scales" not in terminal("implications", CAFE, "--min-count", 1).read()
+
+
 def test_exploring_at_a_real_terminal(tmp_path):
     file = tmp_path / "shapes.csv"
     file.write_text(",square,rectangle\ntile,X,X\nblob,,\n")

@@ -78,6 +78,39 @@ def test_the_figures_are_plain_counts_over_the_known_rows(target):
         assert not any(column in name for name in each.premise)
 
 
+@pytest.mark.parametrize("target", ["flag", "heavy"])
+@pytest.mark.parametrize("column", ["n0", "t0"])
+def test_a_column_is_no_finding_because_its_gaps_are(column, target):
+    alarms = 0
+    for seed in range(12):
+        random, frame = noise(seed)
+        heavy = 2.0 * frame["flag"].to_numpy() + random.normal(size=len(frame))
+        is_blank = ~pl.col("flag") & pl.Series(random.random(len(frame)) < 0.6)
+        frame = frame.with_columns(pl.when(~is_blank).then(pl.col(column)), heavy=heavy)
+        ctx = fca.Context.from_table(frame.drop({"flag", "heavy"} - {target}))
+        alarms += bool(ctx.findings(target))
+    assert alarms <= 1
+
+
+def test_a_clear_difference_in_a_few_rows_is_found():
+    random = np.random.default_rng(0)
+    is_light = np.arange(30) < 11
+    frame = pl.DataFrame(
+        {"light": is_light, "speed": (4 * is_light + random.normal(size=30)).round(2)}
+    )
+    assert "light" in fca.Context.from_table(frame).findings("speed")[0].premise[0]
+
+
+def test_one_column_does_not_fill_the_findings():
+    random, frame = noise(0)
+    frame = frame.with_columns(
+        y=pl.col("n0") + 12 * pl.col("flag") + random.normal(0, 3, len(frame))
+    )
+    found = fca.Context.from_table(frame).findings("y")
+    assert sum(all("n0" in name for name in each.premise) for each in found) == 2
+    assert "More cuts of 'n0'" in found.notes[0]
+
+
 def test_a_target_of_numbers_gives_means():
     ctx, frame = fca.read(PENGUINS), pl.read_csv(PENGUINS, null_values="NA")
     found = ctx.findings("body_mass_g")
@@ -88,6 +121,28 @@ def test_a_target_of_numbers_gives_means():
     assert [
         each.evaluate(data)[0].verdict for each, data in ((found, frame), (found, lighter))
     ] == ["held", "weakened"]
+
+
+def test_the_smaller_side_of_a_cut_is_named():
+    for seed in range(6):
+        random, frame = noise(seed)
+        frame = frame.with_columns(y=9 * (pl.col("n0") >= 90) + random.normal(size=len(frame)))
+        assert fca.Context.from_table(frame).findings("y")[0].premise == ("n0>=90",)
+
+
+def test_a_column_can_be_left_out_or_concluded_by_its_name():
+    ctx = fca.read(PENGUINS, without="flipper_length_mm")
+    assert not any("flipper" in name for name in ctx.attributes)
+    assert not any("flipper" in str(each) for each in ctx.findings("species"))
+    assert fca.read(PENGUINS, scales=ctx.scaling) == ctx
+    species = ctx.scaling["species"].attributes
+    assert ctx.rules(concludes="species", top=20) == ctx.rules(concludes=species, top=20)
+
+
+def test_findings_saved_as_text_say_that_they_do_not_load(tmp_path):
+    fca.read(PENGUINS).findings("species").save(tmp_path / "found.txt")
+    with pytest.raises(fca.InputError, match="for reading only"):
+        fca.load(tmp_path / "found.txt")
 
 
 def test_cuts_are_round_and_a_chosen_scale_is_kept():
@@ -116,7 +171,7 @@ def test_columns_that_restate_are_named_once():
         passed=passed, result=pl.when(passed).then(pl.lit("P")).otherwise(pl.lit("F"))
     )
     found = fca.Context.from_table(frame).findings("passed")
-    assert found.notes == ("Set aside, as merely restating the target: 'score', 'result'.",)
+    assert found.notes[0] == "Set aside, as merely restating the target: 'score', 'result'."
     assert all("n0" in name or "flag" in name for each in found for name in each.premise)
     found = fca.Context.from_table(frame.with_columns(twice=2 * pl.col("n0"))).findings()
     assert [note.partition(": ")[2] for note in found.notes] == [

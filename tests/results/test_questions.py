@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from naive import Naive, close, minimal, numbers, random_matrix, subsets
+from support import PENGUINS
 
 import fcakit as fca
 
@@ -175,3 +176,12 @@ def test_a_typed_never_together_is_broken_by_any_object_with_the_premise():
     assert rules.violations(fca.Context.from_baskets([["a"], ["a", "b"]]))[0].objects == ("1",)
     with pytest.raises(fca.InputError, match="no attribute 'b'"):
         rules.violations(fca.Context.from_baskets([["a"]]))
+
+
+def test_a_condition_can_be_led_to():
+    ctx = fca.read(PENGUINS)
+    found = ctx.leads_to("body_mass_g>=3500", max_premise=1)
+    assert ("species=Gentoo",) not in [each.premise for each in found]  # one was not weighed
+    assert all(ctx.check(each.premise, "body_mass_g>=3500").holds for each in found)
+    assert found
+    assert "Nothing implies it" in ctx.leads_to("body_mass_g>=6200", max_premise=1).notes[0]

@@ -9,6 +9,7 @@ import numpy as np
 from fcakit.algorithms import packing, significance
 from fcakit.algorithms.outcomes import Model
 from fcakit.data.arrays import Bools, Floats, Ints, Sets
+from fcakit.data.crosstable import Gaps
 from fcakit.data.setlist import SetList, offsets_of
 from fcakit.engine.watch import watch
 from fcakit.kernels import groups
@@ -42,9 +43,18 @@ class Groups:
     """The conditions on some rows: items, and the cuts between the bins of ordered columns."""
 
     def __init__(
-        self, items: SetList, codes: list[Ints], bins: list[int], longest: int, outcomes: int
+        self,
+        items: SetList,
+        codes: list[Ints],
+        bins: list[int],
+        longest: int,
+        outcomes: int,
+        gaps: Gaps | None = None,
     ) -> None:
-        """`items` has those of each row, and `codes` each column's bins, with one more for missing."""
+        """`items` has those of each row, and `codes` each column's bins, with one more for missing.
+
+        `gaps` tells in which rows each item is unknown.
+        """
         self._items, self._bins = items, np.array([1, *bins], np.int64)
         self._codes = np.column_stack([np.zeros(len(items), np.uint8), *codes])
         self._firsts = items.universe + offsets_of(2 * self._bins - 2)
@@ -57,6 +67,8 @@ class Groups:
             each_bin = packing.dense_bitmaps(column == np.arange(number, dtype=np.uint8)[:, None])
             parts += [np.bitwise_or.accumulate(some) for some in (each_bin[:0:-1], each_bin[:-1])]
         self._bitmaps = np.concatenate(parts)
+        self._known, self._known_of = _knowledge(items, gaps, codes, bins)
+        self._closed: set[int] = set()
         entries = packing.rising_order(items.members)
         self._holders, self._entries = items.owners[entries], entries
         self._ends = offsets_of(packing.frequencies(items.members, items.universe))
@@ -76,10 +88,19 @@ class Groups:
             else (column - 1, place - last + 1, False)
         )
 
+    def opposite(self, cut: int) -> int:
+        """The cut at the same place that faces the other way."""
+        column = int(np.searchsorted(self._firsts, cut, "right")) - 1
+        return int(self._firsts[column] + self._firsts[column + 1] - 1 - cut)
+
     def rows_of(self, condition: int) -> Bools:
         return np.unpackbits(
             self._bitmaps[condition].view(np.uint8), count=len(self._items), bitorder="little"
         ).view(bool)
+
+    def close(self, column: int) -> None:
+        """Try no cut of an ordered column again."""
+        self._closed.add(column)
 
     def price(self, size: int) -> float:
         return size * (math.log(max(self.conditions, 40)) - DISCOUNT)
@@ -91,7 +112,9 @@ class Groups:
         for size in range(1, self.longest + 1):
             bar = self.price(size) + (best.gain if best else 0.0) + 1e-9
             contest = Contest(model.sums, weight, np.array([bar]), np.zeros(1, np.int64), singles)
-            court = self._court(model, earlier, size)._replace(bitmaps=self._bitmaps)
+            court = self._court(model, earlier, size)._replace(
+                bitmaps=self._bitmaps, known_of=self._known_of
+            )
             spaces = self._search(size, court, contest)
             winner = min(
                 spaces, key=lambda space: (-space.score[0], space.best.tolist()), default=None
@@ -100,10 +123,14 @@ class Groups:
                 best = Group(winner.best, float(winner.score[0]) - self.price(size))
         return best
 
-    def p_value(self, model: Model, earlier: list[Bools], conditions: list[Bools]) -> float | None:
-        """Of the rows that meet some conditions, corrected for the search; None if not admissible."""
+    def p_value(
+        self, model: Model, earlier: list[Bools], premise: Ints, conditions: list[Bools]
+    ) -> float | None:
+        """Of a premise whose conditions have these rows, corrected; None if it is not admissible."""
         bitmaps = packing.dense_bitmaps(np.array(conditions))
-        court = self._court(model, earlier, len(conditions))._replace(bitmaps=bitmaps)
+        court = self._court(model, earlier, len(conditions))._replace(
+            bitmaps=bitmaps, known_of=self._known_of[premise]
+        )
         rows = packing.take(model.sums, np.flatnonzero(np.all(conditions, axis=0)))
         total = packing.sets_of(np.einsum("ij->j", packing.words_of(rows))[None])
         chance = groups.judge(court, np.arange(len(conditions)), total, np.empty_like(bitmaps[0]))
@@ -121,6 +148,7 @@ class Groups:
         needed = math.log(significance.LEVEL) - self._log_tests(size)
         earned = math.log(significance.LEVEL / max(self.conditions, 5))
         return model.court._replace(
+            known=self._known,
             earlier=packing.dense_bitmaps(rows),
             sizes=np.array(list(map(np.count_nonzero, rows)), np.int64),
             needed=needed,
@@ -182,6 +210,7 @@ class Groups:
         )
         starts = np.append(np.arange(items), self._firsts[1:-1])
         order = np.argsort(-np.maximum.reduceat(singles, starts), kind="stable")
+        order = order[~np.isin(order - items, list(self._closed))]
         crosses = np.append(np.diff(self._ends), np.zeros(len(self._bins) - 1))
         allowed = (EFFORT + EFFORT_A_ROW * len(self._items)) / max(self._outcomes / 4, 1)
 
@@ -232,6 +261,31 @@ class Groups:
             totals=packing.blank_sets(items, 4),
             cursors=np.empty((size, 2), np.int64),
         )
+
+
+def _knowledge(
+    items: SetList, gaps: Gaps | None, codes: list[Ints], bins: list[int]
+) -> tuple[Ints, Ints]:
+    """Bitmaps of the rows where each column with gaps is known, and for each condition its own."""
+    bitmaps = [packing.dense_bitmaps(np.ones((1, len(items)), bool))]
+
+    def place_of(is_known: Bools) -> int:
+        if is_known.all():
+            return 0
+        bitmaps.append(packing.dense_bitmaps(is_known[None]))
+        return len(bitmaps) - 1
+
+    of_items = np.zeros(items.universe, np.int64)
+    if gaps is not None:
+        for column in np.unique(gaps.columns).tolist():
+            is_known = np.ones(len(items), bool)
+            is_known[gaps.objects[column]] = False
+            of_items[gaps.columns == column] = place_of(is_known)
+    of_cuts = [
+        np.full(2 * number - 2, place_of(column < number))
+        for column, number in zip(codes, bins, strict=True)
+    ]
+    return np.concatenate(bitmaps), np.concatenate([of_items, *of_cuts])
 
 
 def scores(model_sums: Sets, totals: Ints) -> Floats:

@@ -11,6 +11,7 @@ PLANES = 12
 GRID = 1024
 SLOPES = np.geomspace(1e-4, 50, 96)
 NEWTON_STEPS = 30
+FEW_ROWS = 300
 
 
 class Model:
@@ -29,18 +30,23 @@ class Model:
             spread, cumulants = float(steps.std()), _cumulants(self._values)
         planes, rows = packing.dense_bitmaps(digits), len(values)
         self.court = Court(
-            planes,
-            planes,
-            planes,
-            planes[0],
-            log_factorials(rows),
-            cumulants,
-            rows,
-            int(np.count_nonzero(values)),
-            spread,
-            0.0,
-            0.0,
-            int(not both_sides),
+            bitmaps=planes,  # this and the other fields of the search are filled in by it
+            known=planes,
+            known_of=planes[0],
+            planes=planes,
+            earlier=planes,
+            sizes=planes[0],
+            factorials=log_factorials(rows),
+            cumulants=cumulants,
+            drawn=_drawn(self._values)
+            if self._is_numeric and rows <= FEW_ROWS
+            else np.zeros((0, 1)),
+            rows=rows,
+            positives=int(np.count_nonzero(values)),
+            spread=spread,
+            needed=0.0,
+            earned=0.0,
+            side=int(not both_sides),
         )
         self._cells: Ints = np.zeros(rows, np.int64)  # rows that are in the same groups share one
         self._terms = np.ones((1, 1))
@@ -90,3 +96,13 @@ def _cumulants(values: Floats) -> Floats:
         np.logaddexp.reduce(logarithms + sign * np.outer(SLOPES, grid), axis=1) for sign in (1, -1)
     )
     return np.column_stack([SLOPES, *sides])
+
+
+def _drawn(values: Floats) -> Floats:
+    """Exact, by the recurrence of the elementary symmetric polynomials."""
+    sums = np.full((len(values) + 1, len(SLOPES)), -np.inf)
+    sums[0] = 0.0
+    for seen, value in enumerate(values, 1):
+        sums[1 : seen + 1] = np.logaddexp(sums[1 : seen + 1], sums[:seen] + value * SLOPES)
+    factorials = log_factorials(len(values))[: len(values) + 1]
+    return np.asarray(sums - (factorials[-1] - factorials - factorials[::-1])[:, None])

@@ -13,7 +13,11 @@ def convert(
     ],
     format: Annotated[
         str | None,
-        valued("FORMAT", "cxt, cex, csv, fimi or json; by default, as OUT ends.", "--format"),
+        valued(
+            "FORMAT",
+            "cxt, cex, csv, binary-csv, fimi or json; by default, as OUT ends.",
+            "--format",
+        ),
     ] = None,
     drop_names: Annotated[
         bool, switch("--drop-names", "Number the objects, as FIMI needs.")

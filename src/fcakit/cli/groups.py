@@ -59,9 +59,9 @@ class Input:
     columns: Annotated[
         list[str] | None, valued("COLUMN", "Keep only such columns. Repeatable.")
     ] = None
-    without: Annotated[list[str] | None, valued("NAME", "Leave out an attribute. Repeatable.")] = (
-        None
-    )
+    without: Annotated[
+        list[str] | None, valued("NAME", "Leave out an attribute or a column. Repeatable.")
+    ] = None
     skip: Annotated[int, valued("N", "Rows under the header that are no data.")] = 0
     scale: Annotated[
         list[str] | None,

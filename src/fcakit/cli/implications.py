@@ -62,5 +62,7 @@ def implications(
     )
     with output.keeping_partial(), cluster.connect() as client:
         output.write(found := context.implications(short=short, executor=client, **options))
+    if context.scaling and background is None and len(found) and not found[-1].count:
+        output.hint("--background scales leaves out what only restates the scaling of the columns.")
     if saturations:
         tell(f"{found.saturations:,} saturations.")

@@ -87,6 +87,11 @@ class Output:
             self._hand_over(result._marked_incomplete(str(error)), error, extras)
             raise
 
+    def hint(self, message: str) -> None:
+        """For a person who reads the result on a screen."""
+        if self.output is None and sys.stdout.isatty():
+            tell(message)
+
     def _hand_over(self, result: "Result[Any]", error: LimitError, extras: dict[str, bool]) -> None:
         """As many of the first rows as a short overtime allows."""
         traceback.clear_frames(error.__traceback__)  # they hold the memory of the search

@@ -4,6 +4,8 @@ from fcakit.cli.groups import Cluster, Input, MaxPremise, MinConfidence, Short, 
 from fcakit.cli.output import Output
 from fcakit.cli.parameters import switch, valued
 
+FEW = 30
+
 
 def rules(
     source: Input,
@@ -27,7 +29,10 @@ def rules(
         list[str] | None, valued("ATTRIBUTE", "Only rules that have it. Repeatable.")
     ] = None,
     concludes: Annotated[
-        list[str] | None, valued("ATTRIBUTE", "Search for rules that conclude it. Repeatable.")
+        list[str] | None,
+        valued(
+            "ATTRIBUTE", "Search for rules that conclude it, or a value of a column. Repeatable."
+        ),
     ] = None,
     premise: Annotated[
         list[str] | None,
@@ -60,4 +65,6 @@ def rules(
     )
     context = source.read()
     with output.keeping_partial(), cluster.connect() as client:
-        output.write(context.rules(executor=client, **options))
+        output.write(found := context.rules(executor=client, **options))
+    if len(found) > FEW and not (sort or top):
+        output.hint("These are the most supported. For the strongest, add --top 10.")

@@ -75,7 +75,9 @@ def suspect_rows(origin: Origin, top: int, longest: int) -> Suspects:
             "surprise": np.array([best[row][0] for row in rows]),
         }
     )
-    found.notes = () if found else ("No row breaks a rule that holds almost without exception.",)
+    found.notes = (
+        () if found else ("No row breaks a pattern that is strong enough to cast doubt on it.",)
+    )
     shortfall = f"Premises of more than {reached} were too many to try."
     return found if reached == longest else found._marked_incomplete(shortfall)
 

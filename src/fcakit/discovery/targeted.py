@@ -1,6 +1,7 @@
 """Findings about one target: each is the group whose outcome the earlier ones explain worst."""
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from fcakit.algorithms import packing, significance
 from fcakit.algorithms.groups import Group, Groups, scores
 from fcakit.algorithms.outcomes import Model
 from fcakit.data.arrays import Bools, Floats, Ints
+from fcakit.data.crosstable import Gaps
 from fcakit.discovery import restating
 from fcakit.discovery.terms import Ladder, Terms
 from fcakit.engine.watch import salvaging, watch
@@ -19,6 +21,7 @@ from fcakit.scaling import conditions
 from fcakit.words import option, plural, some, unknown
 
 LEAST_ROWS = 3  # with an item, and without it
+MOST_ALONE = 2
 BITMAP_BYTES = 500_000_000
 AS_GOOD = 0.005  # a round cut may score this share less than the best, or 2 less
 
@@ -85,6 +88,10 @@ class Inquiry:
         self._bests: dict[int, Group | None] = {}
         self._earlier: list[Bools] = []
         self._served: set[int] = set()
+        self._notes, self._sets_aside = notes, sets_aside
+        self._alone = Counter[
+            tuple[int, int]
+        ]()  # findings of one ordered column, by aim and column
 
     def next(self) -> Finding | None:
         """Each value of the target has one turn before any has a second."""
@@ -92,7 +99,10 @@ class Inquiry:
             best = self._bests.get(aim)
             is_stale = (
                 best is not None
-                and self._p_value(model, list(map(self._groups.rows_of, best.premise))) is None
+                and self._p_value(
+                    model, best.premise, list(map(self._groups.rows_of, best.premise))
+                )
+                is None
             )
             if aim not in self._bests or is_stale:
                 self._bests[aim] = self._groups.best(model, self._earlier)
@@ -100,9 +110,36 @@ class Inquiry:
         if not open_ones:
             return None
         aim = max(open_ones, key=lambda aim: (aim not in self._served, open_ones[aim].gain))
+        if self._is_one_too_many(aim, open_ones[aim].premise):
+            return self.next()
         del self._bests[aim]
         self._served.add(aim)
-        return self._adopt(aim, open_ones[aim].premise.tolist())
+        return self._adopt(aim, self._smaller_side(aim, open_ones[aim].premise))
+
+    def _smaller_side(self, aim: int, premise: Ints) -> Ints:
+        """Both sides of one cut say the same, and the few rows tell more than all the others."""
+        if len(premise) > 1 or self._groups.cut_of(premise[0]) is None:
+            return premise
+        other = np.array([self._groups.opposite(premise[0])])
+        rows, rest = map(self._groups.rows_of, (premise[0], other[0]))
+        is_better = rest.sum() < rows.sum() and self._p_value(self._models[aim], other, [rest])
+        return other if is_better else premise
+
+    def _is_one_too_many(self, aim: int, premise: Ints) -> bool:
+        """Where the target follows one column step by step, its cuts would be all the findings."""
+        columns = {cut and cut[0] for cut in map(self._groups.cut_of, premise.tolist())}
+        if not self._sets_aside or len(columns) > 1 or (column := columns.pop()) is None:
+            return False
+        self._alone[aim, column] += 1
+        if self._alone[aim, column] <= MOST_ALONE:
+            return False
+        self._groups.close(column)
+        self._bests.clear()
+        self._notes.append(
+            f"More cuts of {some([self._ladders[column].column])} would stand out; later findings "
+            "are about the other columns."
+        )
+        return True
 
     def shortfalls(self) -> list[str]:
         reasons = [
@@ -141,21 +178,23 @@ class Inquiry:
         order = order[(supports[order] >= LEAST_ROWS) & (supports[order] <= len(rows) - LEAST_ROWS)]
         self._too_rare = max(len(order) - 8 * BITMAP_BYTES // max(len(rows), 1), 0)
         self._items = usable[order[self._too_rare :]]
+        gaps = terms.table.gaps
         self._groups = Groups(
             held.restricted(order[self._too_rare :]).sorted(),
             [codes for _, codes in ladders],
             [len(each.cuts) + 1 for each in self._ladders],
             longest,
             sum(1 + (aim.below is not None) for aim in self._aims),
+            gaps and Gaps(gaps.objects.restricted(rows), gaps.columns[self._items]),
         )
 
-    def _p_value(self, model: Model, masks: list[Bools]) -> float | None:
-        return self._groups.p_value(model, self._earlier, masks)
+    def _p_value(self, model: Model, premise: Ints, masks: list[Bools]) -> float | None:
+        return self._groups.p_value(model, self._earlier, premise, masks)
 
-    def _adopt(self, aim: int, premise: list[int]) -> Finding:
+    def _adopt(self, aim: int, premise: Ints) -> Finding:
         model, masks = self._models[aim], list(map(self._groups.rows_of, premise))
-        p_value, cuts = self._p_value(model, masks) or 1.0, []
-        for place, condition in enumerate(premise):
+        p_value, cuts = self._p_value(model, premise, masks) or 1.0, []
+        for place, condition in enumerate(premise.tolist()):
             if (where := self._groups.cut_of(condition)) is None:
                 continue
             ladder = self._ladders[where[0]]
@@ -163,13 +202,13 @@ class Inquiry:
             finer = _refined(cut, where[1] - 1, model, masks[:place] + masks[place + 1 :])
             moved = [*masks[:place], finer.rows(ladder.points), *masks[place + 1 :]]
             # Moving a cut is more searching, so it may raise the p-value but not lower it.
-            if (other := self._p_value(model, moved)) is not None:
+            if (other := self._p_value(model, premise, moved)) is not None:
                 cut, masks, p_value = finer, moved, max(p_value, other)
             cuts.append(cut)
         group = np.logical_and.reduce(masks)
         model.add(group)
         self._earlier.append(group)
-        items = self._items[[each for each in premise if each < len(self._items)]]
+        items = self._items[premise[premise < len(self._items)]]
         return self._finding(self._aims[aim], items, cuts, group, p_value)
 
     def _finding(

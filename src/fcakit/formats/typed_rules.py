@@ -6,6 +6,7 @@ from fcakit.data.names import NEVER_TOGETHER
 from fcakit.errors import at_line
 
 _ARROW = re.compile(r"(?<!\\)(?:==>|->|=>|→)(?!=)")
+_FINDING = re.compile(r" rows? \(\S+ overall\)")
 _NAME = re.compile(r"(?:\\.|[^,\\])+")
 
 Sides = tuple[list[str], list[str] | None]
@@ -19,8 +20,8 @@ def parse(text: str) -> list[Sides]:
 
 def _sides(line: str, number: int) -> Sides:
     arrows = list(_ARROW.finditer(line))
-    if not arrows and line.split()[-2:] == ["premise", "conclusion"]:
-        raise at_line(number, "a table saved as text is for reading only. Save it as .json.")
+    if _FINDING.search(line) or (not arrows and line.split()[-2:] == ["premise", "conclusion"]):
+        raise at_line(number, "a result saved as text is for reading only. Save it as .json.")
     # A name may hold => too, so an arrow before a space outranks the others.
     arrows = [arrow for arrow in arrows if line.startswith(" ", arrow.end())] or arrows
     if len(arrows) != 1:

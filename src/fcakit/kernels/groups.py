@@ -23,6 +23,7 @@ LEAST_ODDS, LEAST_GAP = (
     0.2,
 )  # what each condition must add: an odds ratio, or in standard deviations
 Z_SLACK = 4.2  # z² is about so much less than -2 ln p, in the range that matters
+NEITHER, EACH = -1, -2  # in place of one condition of a premise
 ITEM, START, END = range(3)  # columns of Workspace.children
 
 
@@ -42,6 +43,8 @@ class Court(NamedTuple):
     """What decides whether a group may be a finding."""
 
     bitmaps: Ints  # the rows of each condition
+    known: Ints  # bitmaps of the rows where a column is known; the first has all
+    known_of: Ints  # for each condition, which of them
     planes: Ints  # the outcome in binary, the lowest digit first
     earlier: Ints  # the rows of each earlier finding
     sizes: Ints  # and their numbers
@@ -49,11 +52,14 @@ class Court(NamedTuple):
     cumulants: (
         Floats  # of a numeric outcome: λ, then the log of the mean of exp(λy) and of exp(-λy)
     )
+    drawn: (
+        Floats  # of a small table: for each k and λ, the log of the mean of exp(λ Σy) over k rows
+    )
     rows: int
     positives: int  # of a yes/no outcome
     spread: float  # of a numeric one, in the units of the planes; else 0
     needed: float  # the log of the p-value that the group must reach alone
-    earned: float  # and that each condition must reach among the rows with the others
+    earned: float  # and that each condition must reach among the rows with the others, where it is known
     side: int  # 1 if only groups above the rest count; else 0
 
 
@@ -96,6 +102,8 @@ def log_chance(court: Court, rows: int, outcome: int) -> tuple[float, int]:
             rows * court.cumulants[each, own],
             (court.rows - rows) * court.cumulants[each, other],
         )
+        if len(court.drawn):  # without replacement, which matters for a large part of few rows
+            inside = min(inside, court.drawn[rows if outcome > 0 else court.rows - rows, each])
         least = min(least, min(inside, outside) - court.cumulants[each, 0] * total)
     return least, 1 if outcome > 0 else -1
 
@@ -108,16 +116,21 @@ def _shared(group: Ints, other: Ints) -> int:
     return count
 
 
-@inlined
+@called
 def _gather(court: Court, premise: Ints, without: int, group: Ints) -> tuple[int, int]:
-    """Find the rows of a premise less one condition. Returns their number and their outcome."""
-    is_first = True
+    """Find the rows of a premise, of which one condition, or EACH, need only be known.
+
+    Returns their number and their outcome.
+    """
     for each in range(len(premise)):
-        if each != without:
-            bitmap = court.bitmaps[premise[each]]
-            for place in range(len(group)):
-                group[place] = bitmap[place] if is_first else bitmap[place] & group[place]
-            is_first = False
+        is_waived = (each == without) | (without == EACH)
+        bitmap = (
+            court.known[court.known_of[premise[each]]]
+            if is_waived
+            else court.bitmaps[premise[each]]
+        )
+        for place in range(len(group)):
+            group[place] = bitmap[place] & group[place] if each else bitmap[place]
     outcome = 0
     for plane in range(len(court.planes)):
         outcome += _shared(group, court.planes[plane]) << plane
@@ -125,50 +138,61 @@ def _gather(court: Court, premise: Ints, without: int, group: Ints) -> tuple[int
 
 
 @inlined
-def _earns(court: Court, group: tuple[int, int], wider: tuple[int, int], side: int) -> bool:
-    """Whether a group stands out from the rest of a wider one. Each is its rows and its outcome."""
+def _log_chance_within(
+    court: Court, group: tuple[int, int], wider: tuple[int, int], side: int
+) -> float:
+    """Of a group against the rest of a wider one, or 0 if they hardly differ.
+
+    Each is its rows and its outcome.
+    """
     (rows, outcome), rest, more = group, wider[0] - group[0], wider[1] - group[1]
     if not rest:
-        return False
+        return 0.0
     if court.spread:
         gap = side * (outcome / rows - more / rest) / court.spread
-        return gap >= LEAST_GAP and gap * gap >= (-2 * court.earned - Z_SLACK) * (
-            1 / rows + 1 / rest
-        )
+        return -(gap * gap / (1 / rows + 1 / rest) + Z_SLACK) / 2 if gap >= LEAST_GAP else 0.0
     both, others = (outcome, more) if side > 0 else (rows - outcome, rest - more)
     if both * (rest - others) < LEAST_ODDS * (rows - both) * others:
-        return False
-    return log_fisher(court.factorials, both, rows, both + others, rows + rest) <= court.earned
+        return 0.0
+    return log_fisher(court.factorials, both, rows, both + others, rows + rest)
 
 
 @inlined
-def is_admissible(court: Court, premise: Ints, sums: Bits, group: Ints) -> bool:
-    """Whether a group stands out when read alone, needs each of its conditions, and is new."""
+def _verdict(court: Court, premise: Ints, sums: Bits, group: Ints) -> float:
+    """The log of a group's p-value if it stands out, needs each of its conditions, and is new; else 0.
+
+    It must stand out among the rows where its columns are known too, or their gaps would do.
+    """
     rows, outcome = word(sums, ROWS), word(sums, OUTCOME)
     chance, side = log_chance(court, rows, outcome)
     if chance > court.needed or side * word(sums, RESIDUAL) <= 0 or side < court.side * 2 - 1:
-        return False
+        return 0.0
     if court.spread:
-        _, outcome = _gather(court, premise, -1, group)
-    for without in range(len(premise) if len(premise) > 1 else 0):
-        if not _earns(court, (rows, outcome), _gather(court, premise, without, group), side):
-            return False
-    _gather(court, premise, -1, group)
+        _, outcome = _gather(court, premise, NEITHER, group)
+    has_gaps = False
+    for without in range(len(premise)):
+        has_gaps |= court.known_of[premise[without]] > 0
+        if len(premise) > 1:
+            wider = _gather(court, premise, without, group)
+            if _log_chance_within(court, (rows, outcome), wider, side) > court.earned:
+                return 0.0
+    if has_gaps:
+        wider = _gather(court, premise, EACH, group)
+        chance = max(chance, _log_chance_within(court, (rows, outcome), wider, side))
+    _gather(court, premise, NEITHER, group)
     for each in range(len(court.earlier)):
         size = court.sizes[each]
         if min(rows, size) > MOST_OVERLAP * max(rows, size):
             shared = _shared(group, court.earlier[each])
             if shared > MOST_OVERLAP * (rows + size - shared):
-                return False
-    return True
+                return 0.0
+    return chance if chance <= court.needed else 0.0
 
 
 @kernel
 def judge(court: Court, premise: Ints, sums: Sets, group: Ints) -> float:
     """The bound on the log of a group's p-value, or 0 if the group is not admissible."""
-    total = get(sums, 0)
-    chance, _ = log_chance(court, word(total, ROWS), word(total, OUTCOME))
-    return chance if is_admissible(court, premise, total, group) else 0.0
+    return _verdict(court, premise, get(sums, 0), group)
 
 
 @inlined
@@ -191,7 +215,7 @@ def _enter(court: Court, contest: Contest, space: Workspace, sums: Bits) -> None
     if (
         score >= max(contest.bar[0], space.score[0])
         and is_better
-        and is_admissible(court, space.premise, sums, space.group)
+        and _verdict(court, space.premise, sums, space.group) < 0
     ):
         for place in range(len(space.best)):
             space.best[place] = space.premise[place]
@@ -208,7 +232,8 @@ def _bar(contest: Contest, space: Workspace) -> float:
 def _last_cut_may_earn(court: Court, sums: Bits, wider: Bits) -> bool:
     """The histogram settles this for a yes/no outcome, which spares a pass over the rows."""
     group, side = (word(sums, ROWS), word(sums, OUTCOME)), 1 if word(sums, RESIDUAL) > 0 else -1
-    return court.spread > 0 or _earns(court, group, (word(wider, ROWS), word(wider, OUTCOME)), side)
+    among = word(wider, ROWS), word(wider, OUTCOME)
+    return court.spread > 0 or _log_chance_within(court, group, among, side) <= court.earned
 
 
 @inlined
@@ -277,9 +302,7 @@ def _score_line(
     _accumulate(space.line, space.slab, added * line, line, afresh)
     if two:
         space.premise[size - 2] = conditions.firsts[two] + second
-    bar, wider = _bar(contest, space), nothing(space.line)
-    for cell in range(bins[start] + 1):
-        wider += get(space.line, cell)
+    bar = _bar(contest, space)
     for column in range(start, stop):
         last, corner = bins[column] - 1, (column - start) * stride
         at_least = below = nothing(space.line)
@@ -289,6 +312,9 @@ def _score_line(
             high, under_high = _terms(contest, at_least)
             low, under_low = _terms(contest, below)
             if (high >= bar * under_high) | (low >= bar * under_low):
+                wider = nothing(space.line)
+                for cell in range(last + 1):
+                    wider += get(space.line, corner + cell)
                 for side in range(2):
                     space.premise[size - 1] = conditions.firsts[column] + cut + side * last
                     sums = below if side else at_least

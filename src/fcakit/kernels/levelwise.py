@@ -42,7 +42,7 @@ class Candidates(NamedTuple):
     numbers: Ints
 
 
-class Descent(NamedTuple):
+class Heritage(NamedTuple):
     """What stays the same as a candidate grows."""
 
     closure: Bits
@@ -60,7 +60,7 @@ class Stage(NamedTuple):
 
 
 @inlined
-def _read(candidates: Candidates, place: int) -> tuple[Bits, Descent]:
+def _read(candidates: Candidates, place: int) -> tuple[Bits, Heritage]:
     sets, numbers = candidates
     closure, to_try = get(sets, SETS * place + CLOSURE), get(sets, SETS * place + TO_TRY)
     count, generator, route = (
@@ -68,21 +68,21 @@ def _read(candidates: Candidates, place: int) -> tuple[Bits, Descent]:
         numbers[place, GENERATOR],
         numbers[place, ROUTE],
     )
-    return get(sets, SETS * place + SET), Descent(closure, to_try, count, generator, route)
+    return get(sets, SETS * place + SET), Heritage(closure, to_try, count, generator, route)
 
 
 @inlined
-def _keep(stage: Stage, place: int, current: Bits, descent: Descent) -> bool:
+def _keep(stage: Stage, place: int, current: Bits, heritage: Heritage) -> bool:
     """Write a candidate. Returns whether it is of any use."""
     (sets, numbers), row = stage.found, at(place)
-    to_try, is_closed = descent.to_try - descent.closure, current == descent.closure
+    to_try, is_closed = heritage.to_try - heritage.closure, current == heritage.closure
     put(sets, SETS * place + SET, current)
-    put(sets, SETS * place + CLOSURE, descent.closure)
+    put(sets, SETS * place + CLOSURE, heritage.closure)
     put(sets, SETS * place + TO_TRY, to_try)
-    numbers[row, COUNT], numbers[row, GENERATOR] = descent.objects, descent.generator
-    numbers[row, ROUTE], numbers[row, TRIES] = descent.route, size(to_try)
+    numbers[row, COUNT], numbers[row, GENERATOR] = heritage.objects, heritage.generator
+    numbers[row, ROUTE], numbers[row, TRIES] = heritage.route, size(to_try)
     numbers[row, SHELF] = 2 * size(current) + is_closed
-    has_future = (descent.objects > 0) & (stage.keeps_leaves | bool(to_try))
+    has_future = (heritage.objects > 0) & (stage.keeps_leaves | bool(to_try))
     return (size(current) <= stage.thresholds.max_size) & ((not is_closed) | has_future)
 
 
@@ -91,13 +91,13 @@ def resettle(stage: Stage, due: Candidates) -> int:
     """Saturate again the candidates whose level has come. Returns how many are kept."""
     kept, empty = 0, nothing(due.sets)
     for each in range(len(due.numbers)):
-        current, descent = _read(due, each)
-        earlier, topic = before(current, descent.generator) - current, descent.generator
+        current, heritage = _read(due, each)
+        earlier, topic = before(current, heritage.generator) - current, heritage.generator
         current = saturate(
-            stage.known, empty, current, descent.closure, descent.objects, earlier, topic
+            stage.known, empty, current, heritage.closure, heritage.objects, earlier, topic
         )
         if not current & earlier:
-            kept += _keep(stage, kept, current, descent)
+            kept += _keep(stage, kept, current, heritage)
     return kept
 
 
@@ -106,9 +106,9 @@ def close_premises(stage: Stage, pseudo: Candidates) -> int:
     """List the closures that are their pseudo-intent's successor. Returns how many there are."""
     kept = 0
     for each in range(len(pseudo.numbers)):
-        premise, descent = _read(pseudo, each)
-        if first(descent.closure - premise) > descent.generator:
-            kept += _keep(stage, kept, descent.closure, descent)
+        premise, heritage = _read(pseudo, each)
+        if first(heritage.closure - premise) > heritage.generator:
+            kept += _keep(stage, kept, heritage.closure, heritage)
     return kept
 
 
@@ -161,8 +161,8 @@ def successors(stage: Stage, trail: Trail, intents: Candidates, blocked: Sets) -
                 if not current & earlier:
                     # The second saving: an attribute that no object of A has is not tried below A.
                     # Its one candidate must then be followed even where it gains earlier attributes.
-                    descent = Descent(closure, later, count, attribute if count else 0, route)
-                    kept += _keep(stage, kept, current, descent)
+                    heritage = Heritage(closure, later, count, attribute if count else 0, route)
+                    kept += _keep(stage, kept, current, heritage)
                     later |= when(count > 0, alone)
                     continue
             if current <= intent | parent.to_try:

@@ -55,6 +55,16 @@ class Origin:
         table = self.data().extended(list(found), list(map(np.flatnonzero, extents)), unknown)
         return self.of(table, self.scaling, self.values)
 
+    def spelled_out(self, names: Selection) -> list[str]:
+        """With a column's attributes in place of its name."""
+        scales, known = self.scales, self.attributes.positions
+        return [
+            attribute
+            for name in map(str, listed(names))
+            for attribute in (name not in known and name in scales and scales[name].attributes)
+            or [name]
+        ]
+
     def of_objects(self, objects: Ints) -> "Origin":
         values = {
             name: column._replace(codes=column.codes[objects])

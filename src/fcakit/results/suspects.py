@@ -54,7 +54,7 @@ class Suspects(Tabled[Suspect]):
     >>> ctx = fca.example()
     >>> ctx.suspects()
     0 suspects.
-    No row breaks a rule that holds almost without exception.
+    No row breaks a pattern that is strong enough to cast doubt on it.
     """
 
     _kind, _record = "suspects", Suspect

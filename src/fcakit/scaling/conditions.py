@@ -83,6 +83,8 @@ def roundest(points: Floats, places: Ints, merits: Floats, reading: str) -> floa
     Of equally round ones, that of the greatest merit.
     """
     lows, highs = points[places - 1], points[places]
+    if len(places) == 1 and reading == "number" and abs(highs[0]) < 10 and highs[0] % 1 == 0:
+        return float(highs[0]) + 0.0  # between 4 and 6 cylinders, 5 would be no rounder
     for cuts in _roundings(highs, float(np.abs([lows, highs]).max()), reading):
         if (fits := (lows < cuts) & (cuts <= highs)).any():
             return float(cuts[fits][merits[fits].argmax()]) + 0.0

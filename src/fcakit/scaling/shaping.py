@@ -79,8 +79,12 @@ def afresh(
         (fitted, kinds, markers),
         ("", *listed(missing)) if missing is not None else ALWAYS_MISSING,
     )
+    columns = [scale.column for scale in made.scales]
     chosen(
-        shape.without, list(made.table.attributes.all), "attribute", by_position=False
+        shape.without,
+        [*made.table.attributes.all, *columns],
+        "attribute or column",
+        by_position=False,
     )  # refuses a slip
     return _without(made, shape)
 
@@ -173,7 +177,13 @@ def _beside(table: CrossTable, rows: SetList, names: Sequence[str], notes: list[
 
 def _without(made: Shaped, shape: Shape) -> Shaped:
     names = list(made.table.attributes.all)
-    if not (present := tuple(each for each in shape.without if shapes.matching(each, names))):
+    of_column = {scale.column: scale.attributes for scale in made.scales}
+    present = tuple(
+        name
+        for each in shape.without
+        for name in shapes.matching(each, names) or of_column.get(each, ())
+    )
+    if not present:
         return made
     table = Shape(without=present).trimmed(made.table)
     # A column that has lost an attribute can no longer stand for all its values.

@@ -11,7 +11,7 @@ from fcakit.data.arrays import Bools, Floats, Ints
 from fcakit.engine.watch import watch
 from fcakit.views.picture import GAP, Box, Label, Layout, Picture, one_at_a_time, radius_of, size_of
 
-MOST_NODES, WIDEST = 40, 1100.0
+MOST_NODES, WIDEST = 60, 1100.0
 VECTORS = np.array([(x, -y) for y in (2, 3) for x in range(-6, 7)], float)
 TRIALS_EACH, STARTS = 130, 3  # for each vector
 UNIT = 20.0  # points

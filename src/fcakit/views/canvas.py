@@ -95,6 +95,8 @@ def make_figure(picture: Picture, layout: Layout) -> Any:
                 facecolor=FILLS[kind],
                 edgecolor="#c3ccd6",
                 linewidth=0.5,
+                alpha=0.82,  # an edge shows through enough to be followed, but not to cross out text
+                zorder=1.8,
                 gid=f"label-{node}-{kind}",
             )
         )

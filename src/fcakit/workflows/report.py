@@ -124,11 +124,8 @@ def _page(
 def _rules(context: Context, target: str | None, count: int, confidence: float) -> Rules:
     """The strongest, without those that stay within a column. They are marked if there may be more."""
     scales, most = context._origin.scales, report_tables.MOST_ROWS
-    concludes = (
-        [] if target is None else list(scales[target].attributes) if target in scales else [target]
-    )
     found = context.rules(
-        concludes=concludes,
+        concludes=target or (),
         min_count=count,
         min_confidence=confidence,
         max_premise=LONGEST_PREMISE,

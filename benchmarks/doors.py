@@ -166,6 +166,69 @@ def _costs(title, costs, shapes):
     )
 
 
+def _features(file, folder, aim, least):
+    """For each, the call from a context and the command from a file to a file."""
+    ctx, saved = fca.read(file), folder / "found.json"
+    found, frame = ctx.findings(aim), ctx if ctx.scaling is None else pl.read_csv(file)
+    found.save(saved)
+    few, known = {"min_count": least}, ctx.scaling and "scales"
+    counted = ["implications", "--min-count", least]
+    yield "read", lambda: fca.read(file), ["info"]
+    yield "findings of a target", lambda: ctx.findings(aim), ["findings", "--target", aim]
+    yield "findings", ctx.findings, ["findings"]
+    yield "suspects", ctx.suspects, ["suspects"]
+    yield "evaluate", lambda: found.evaluate(frame), ["validate", saved]
+    yield "the ten best rules", lambda: ctx.rules(top=10), ["rules", "--top", 10]
+    search = ["rules", "--concludes", aim, "--min-count", least]
+    yield "rules that conclude", lambda: ctx.rules(concludes=aim, **few), search
+    yield (
+        "premises",
+        lambda: ctx.implications(method="premises", **few),
+        [*counted, "--method", "premises"],
+    )
+    yield (
+        "direct basis",
+        lambda: ctx.implications(basis="direct", **few),
+        [*counted, "--basis", "direct"],
+    )
+    if known:
+        yield (
+            "relative basis",
+            lambda: ctx.implications(background=known, **few),
+            [*counted, "--background", known],
+        )
+    page = folder / "page.html"
+    yield (
+        "report",
+        lambda: fca.report(ctx, page, target=aim),
+        ["report", "--target", aim, "-o", page],
+    )
+
+
+def features(setting):
+    random, folder, cells = np.random.default_rng(setting.seed), setting.scratch, {}
+    shapes = {"300 × 8": (300, 8), "300,000 × 15": (300_000, 15), "3,000 × 100": (3000, 100)}
+    for place, size in enumerate(shapes.values()):
+        inputs.people(random, *size).write_csv(folder / f"{place}.csv")
+    jobs = [
+        (folder / f"{place}.csv", "buys", rows // 20)
+        for place, (rows, _) in enumerate(shapes.values())
+    ]
+    jobs.append(
+        (inputs.write(inputs.baskets(random, 50_000, 2000, 6), folder / "baskets.dat"), "3", 50)
+    )
+    for file, aim, least in jobs:
+        for name, call, words in _features(file, folder, aim, least):
+            head = 2 if words[0] == "validate" else 1
+            output = [] if "-o" in words else ["-o", folder / "out.json"]
+            seconds = timed(call, 3)
+            whole = process(COMMAND, *words[:head], file, *words[head:], *output)[0]
+            cells.setdefault(name, {})[file] = f"{seconds:.2g} / {whole:.2g}"
+            print(file.name, name, cells[name][file], file=sys.stderr)
+    rows = ((name, *(each.get(file, "") for file, *_ in jobs)) for name, each in cells.items())
+    table("Seconds in Python / as a command", ["Feature", *shapes, "50,000 baskets"], rows)
+
+
 def start(setting):
     file = inputs.write(
         inputs.survey(np.random.default_rng(setting.seed), 100, 6, 3), setting.scratch / "small.dat"

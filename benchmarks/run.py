@@ -31,6 +31,7 @@ SECTIONS = {
         scale.cluster,
         scale.flight,
         doors.doors,
+        doors.features,
         doors.start,
     )
 }

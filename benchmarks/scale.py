@@ -190,12 +190,18 @@ def cluster(setting):
         with Client(
             n_workers=workers, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
         ) as client:
-            ctx.implications(min_support=0.6, executor=client)
+            ctx.implications(min_support=0.6, method="walk", executor=client)
             started = time.perf_counter()
-            return workers, len(ctx.implications(executor=client)), time.perf_counter() - started
+            return (
+                workers,
+                len(ctx.implications(method="walk", executor=client)),
+                time.perf_counter() - started,
+            )
 
     rows = table(
-        "The basis of chess on Dask", ["Workers", "Implications", "Seconds"], map(row, (1, 2))
+        "The walk for the basis of chess on Dask",
+        ["Workers", "Implications", "Seconds"],
+        map(row, (1, 2)),
     )
     target("the speed-up", rows[0][2] / rows[1][2], least=1.6)
 

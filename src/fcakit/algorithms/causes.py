@@ -1,5 +1,6 @@
 """What comes of minimal premises: the canonical basis, the direct basis, one attribute's causes."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -30,13 +31,15 @@ class Causes:
         self._width, self._is_top = len(self._attributes), supports[self._attributes] == len(rows)
         packing.words_for(self._width)
         self._columns = self._rows.transposed()
-        self._closures = self._closures_of_one()
 
     def search(self, *, is_direct: bool) -> PremiseSearch:
-        closures, width, implied, is_target = self._closures, self._width, None, ~self._is_top
+        width, implied, is_target = self._width, None, ~self._is_top
         if not is_direct:
-            twins = packing.distinct(self._columns)[1]
-            is_first = np.isin(np.arange(width), np.unique(twins, return_index=True)[1])
+            closures, twins = (
+                self._closures,
+                packing.firsts_among(self._columns.offsets, self._columns.members),
+            )
+            is_first = twins == np.arange(width)
             is_target = is_target & is_first
             implied = closures.keep(
                 (twins[closures.members] != twins[closures.owners]) | ~is_first[closures.owners]
@@ -77,7 +80,9 @@ class Causes:
             Run(job, ledger, venue).finish()
             return watch.aside(lambda: self._named(finish(ledger.found)))
 
-    def _closures_of_one(self) -> SetList:
+    @functools.cached_property
+    def _closures(self) -> SetList:
+        """Of each attribute alone."""
         bits, closures = packing.bitmaps(self._columns), []
         for attribute, column in enumerate(bits):
             watch.check()

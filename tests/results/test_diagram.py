@@ -112,6 +112,19 @@ def test_long_names_keep_their_ends():
     assert sorted(label.rpartition("=")[2] for label in labels) == ["always", "never"]
 
 
+def test_long_names_that_differ_in_the_middle_stay_apart():
+    question = (
+        "How satisfied were you with the {} that you received at our {} when you last came to "
+        "see us=Very"
+    )
+    names = [
+        question.format(*pair)
+        for pair in itertools.product(["service", "advice"], ["branch", "office"])
+    ]
+    nodes = fca.Context(np.eye(4, dtype=bool), attributes=names).draw()._picture.nodes
+    assert len({" ".join(node.attributes) for node in nodes if node.attributes}) == 4
+
+
 def test_names_stay_text_in_every_format(tmp_path):
     diagram = fca.Context(np.eye(len(HOSTILE), dtype=bool), attributes=HOSTILE).draw()
     for ending, opening in [

@@ -1,5 +1,6 @@
 import os
 import shutil
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -73,6 +74,24 @@ def test_it_leads_with_findings_about_the_target(open_report):
     )
 
 
+def test_both_outcomes_take_turns_and_the_way_back_has_its_own_share(open_report):
+    page = open_report(fca.read(CAFE), target="milk")
+    conclusions = page.locator("#rules-table td:nth-child(2) i").all_inner_texts()
+    assert conclusions[:4] == ["milk", "milk=no"] * 2
+    assert "The other way round, it is 89.6%" in open_report(fca.read(CAFE)).inner_text("#findings")
+
+
+def test_a_negative_mean_lies_left_of_zero(open_report):
+    random = np.random.default_rng(0)
+    is_new = random.random(300) < 0.3
+    frame = pl.DataFrame({"new": is_new, "profit": 60 * is_new - 30 + random.normal(0, 25, 300)})
+    page = open_report(fca.Context.from_table(frame), target="profit")
+    (these, everyone) = (page.locator(".track span").nth(place).bounding_box() for place in (0, 1))
+    mean = fca.Context.from_table(frame).findings("profit")[0].mean
+    edge = these["x"] if mean > 0 else these["x"] + these["width"]
+    assert edge == pytest.approx(everyone["x"] + everyone["width"], abs=1)
+
+
 def test_picking_opening_sorting_and_saving(open_report):
     ctx = fca.read(CAFE)
     page = open_report(ctx)
@@ -81,6 +100,18 @@ def test_picking_opening_sorting_and_saving(open_report):
     rules = ctx.rules(
         given="size=large", concludes="drink=latte", min_confidence=0.7, max_premise=3
     )
+
+    def gain(rule):
+        parts = (
+            part
+            for size in range(1, len(rule.premise))
+            for part in combinations(rule.premise, size)
+        )
+        return rule.confidence - max(
+            (ctx.check(part, "drink=latte").confidence for part in parts), default=0
+        )
+
+    rules = [rule for rule in rules if gain(rule) >= 0.05]
     assert page.inner_text("#rules-table .tally").endswith(f"of {len(rules)}")
     for _ in range(2):  # to the lowest first
         page.click("#rules-table th >> text=Confidence")
@@ -92,6 +123,8 @@ def test_picking_opening_sorting_and_saving(open_report):
     frame = pl.read_csv(saved.value.path())
     assert (len(frame), frame.row(0)[:3]) == (len(rules), ("size=large", "drink=latte", 69))
     pick(page, "Either side", "latte")  # a fragment is no attribute
+    assert "They have: drink=latte" in page.inner_text("#rules .hint")
+    pick(page, "Either side", "drink=espresso")
     assert page.is_visible("#rules-table .none")
     assert page.is_visible("#implications-table .none")
 
@@ -123,9 +156,10 @@ def test_on_a_phone_and_without_scripts(open_report, browser, tmp_path):
     page.set_viewport_size({"width": 390, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator("#rules-table td:last-child").first.bounding_box()["x"] < 390
-    plain = browser.new_page(java_script_enabled=False)
+    plain = browser.new_page(java_script_enabled=False, viewport={"width": 390, "height": 700})
     plain.goto((tmp_path / "report.html").as_uri())
     assert plain.locator("#rules-table tbody tr:visible").count() > 25
+    assert plain.locator("#rules-table td").last.get_attribute("data-label") == "Lift"
     plain.close()
 
 

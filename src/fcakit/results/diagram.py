@@ -17,7 +17,7 @@ from fcakit.engine.options import Limits, all_or_nothing
 from fcakit.errors import InputError
 from fcakit.files import Location, writing
 from fcakit.views import additive, canvas, layered, sources
-from fcakit.views.picture import Node, Picture, label_lines
+from fcakit.views.picture import Node, Picture, label_lines, told_apart
 from fcakit.words import plural
 
 Labelling = Literal["reduced", "full"]
@@ -146,12 +146,13 @@ def picture_of(
         _shades(bounds) if bounds else ("", np.zeros(len(counts)), (0.0, 1.0))
     )
     most_attributes, most_objects = (MOST_NAMES, MOST_NAMES) if is_reduced else MOST_IN_FULL
+    short = told_apart(table.attributes.all)
 
     def node(number: int, count: int) -> Node:
         label = _own(intents, number, is_cover[:, number] & is_reduced)
         if not is_named and len(label):
             label = _enough_for(table, label, intents[number], count)
-        own = fold(table.attributes.of(label))
+        own = tuple(short.get(name, name) for name in fold(table.attributes.of(label)))
         attributes, objects = (
             label_lines(own, most_attributes),
             [plural(count, "object")] * bool(bounds),

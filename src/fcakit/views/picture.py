@@ -1,11 +1,13 @@
 """A line diagram and its layout, as plain data. Lengths are in points; y points up."""
 
 import contextlib
+import re
 import textwrap
 import threading
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ FONT, FONT_SIZE, LINE_HEIGHT = "DejaVu Sans", 9.0, 11.5
 PADDING, GAP = 3.0, 1.5  # inside a label, and between it and its node
 LEAST_RADIUS, GREATEST_RADIUS = 4.0, 11.0
 LINE_LENGTH = 30
+HALF = LINE_LENGTH - 4  # what is kept at each end of a long name
 BOUNDED = "Dashed: stability is only bounded."
 DISCS = "Larger nodes have more objects; darker ones are more stable."
 _LOCK = threading.Lock()
@@ -108,10 +111,25 @@ def label_lines(names: tuple[str, ...], most: int, joiner: str | None = None) ->
     return lines
 
 
+def told_apart(names: Iterable[str]) -> dict[str, str]:
+    """For long names that would be shortened alike, short forms that keep where they differ."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[_shortened(name)].append(name)
+    forms = {}
+    for short, rivals in alike.items():
+        if len(rivals) > 1:
+            middles = [re.findall(r"[^\W_]+", name[HALF // 2 : -HALF // 2]) for name in rivals]
+            shared = set(middles[0]).intersection(*middles)
+            for name, words in zip(rivals, middles, strict=True):
+                own = " ".join(word for word in words if word not in shared)[:LINE_LENGTH]
+                forms[name] = f"{short[:HALF]}… {own} …{short[-HALF:]}"
+    return forms
+
+
 def _shortened(name: str) -> str:
     """In the middle, since answers to one question differ at the end."""
-    half = LINE_LENGTH - 4
-    return name if len(name) <= 2 * half + 1 else f"{name[:half]}…{name[-half:]}"
+    return name if len(name) <= 2 * HALF + 1 or "… " in name else f"{name[:HALF]}…{name[-HALF:]}"
 
 
 def text_width(text: str) -> float:

@@ -4,8 +4,6 @@ import itertools
 from importlib import resources
 from typing import Any, Unpack, cast
 
-import numpy as np
-
 from fcakit.algorithms.concepts import has_few_concepts
 from fcakit.algorithms.estimation import least_count_that
 from fcakit.context import Context
@@ -17,13 +15,12 @@ from fcakit.errors import optional
 from fcakit.files import Location, writing
 from fcakit.results.concepts import Concepts
 from fcakit.results.diagram import WHOLE, Diagram
-from fcakit.results.rules import Rules
 from fcakit.views.numbers import amount, percent
-from fcakit.workflows import report_tables
+from fcakit.workflows import report_rules, report_tables
 
 MOST_CONCEPTS = 1000  # decides the support threshold, if none is given
 FEW_ATTRIBUTES = 200  # of more, far too many sets never occur together to list them
-DEFAULT_CONFIDENCE, LONGEST_PREMISE = 0.7, 3
+DEFAULT_CONFIDENCE = 0.7
 OBJECTS_SHOWN, GENERATORS_SHOWN, NAMES_SHOWN, SUSPECTS_SHOWN = 20, 8, 60, 10
 STABLE_DRAWN = 14  # of a large lattice; more are too wide to read on paper
 SCRIPTS = ("saving.js", "tables.js", "diagram.js")
@@ -85,7 +82,10 @@ def _page(
     asked = least_count(objects, min_support, min_count)
     count = _affordable_count(context) if is_chosen else asked
     confidence = DEFAULT_CONFIDENCE if min_confidence is None else min_confidence
-    findings, rules = context.findings(target), _rules(context, target, asked, confidence)
+    findings, rules = (
+        context.findings(target),
+        report_rules.short_rules(context, target, asked, confidence),
+    )
     drawn = 0 if is_chosen or count > objects else count
     is_whole = has_few_concepts(context._table.rows, WHOLE, drawn)
     diagram = context.draw(min_count=drawn, max_concepts=None if is_whole else STABLE_DRAWN)
@@ -112,34 +112,15 @@ def _page(
         basis_count=max(basis_count, min_count or 0),
         is_chosen=is_chosen,
         confidence=confidence,
-        longest=LONGEST_PREMISE,
+        longest=report_rules.LONGEST_PREMISE,
+        least_gain=report_rules.LEAST_GAIN,
+        scope=diagram.caption,
         style=(files / "page.css").read_text("utf-8"),
         script="\n".join((files / name).read_text("utf-8") for name in SCRIPTS),
         svg=svg[svg.index("<svg") :],
         diagram={"nodes": _nodes(diagram), "edges": diagram._picture.edges},
     )
     return str(page)
-
-
-def _rules(context: Context, target: str | None, count: int, confidence: float) -> Rules:
-    """The strongest, without those that stay within a column. They are marked if there may be more."""
-    scales, most = context._origin.scales, report_tables.MOST_ROWS
-    found = context.rules(
-        concludes=target or (),
-        min_count=count,
-        min_confidence=confidence,
-        max_premise=LONGEST_PREMISE,
-        top=most,
-        sort="leverage",
-    )
-    columns = {
-        name: column for column in context._origin.values for name in scales[column].attributes
-    }
-    is_news = [
-        columns.get(rule.conclusion[0], "") not in map(columns.get, rule.premise) for rule in found
-    ]
-    kept = found[np.array(is_news, bool)]
-    return kept if len(found) < most else kept._marked_incomplete("There may be more.")
 
 
 def _affordable_count(context: Context) -> int:

@@ -115,7 +115,9 @@ def stability_of(bounds: Any, place: int) -> str:
     low, log = float(bounds.lower[place]), float(bounds.log_lower[place])
     if not bounds.exact[place]:
         return f"{percent(low)} to {percent(float(bounds.upper[place]))}"
-    return percent(low) + (f" (log {log:,.1f})" if low > 0.99 and math.isfinite(log) else "")
+    if low <= 0.99 or math.isinf(log):
+        return percent(low)
+    return f"{'>99.9%' if low > 0.999 else percent(low)} (log {log:,.1f})"
 
 
 def _sides(*columns: NameSets) -> list[list[Side]]:
@@ -127,7 +129,7 @@ def _fitting(rows: Iterable[Row], total: int) -> Table:
     kept, size = [], 0
     for row in rows:
         size += (
-            150
+            220
             + len(row.details)
             + sum(
                 len(ascii(side.names)) + 6 * len(side.names) + 6 * len(side.attributes)

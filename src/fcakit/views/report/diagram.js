@@ -103,6 +103,7 @@ document.querySelector("#diagram .save").onclick = () => {
   download("diagram.svg", "image/svg+xml", new XMLSerializer().serializeToString(copy));
 };
 // It never starts so small that its text cannot be read; the frame scrolls instead.
-zoom(Math.min(Math.max(canvas.clientWidth, 1.15 * WIDTH), 1.5 * WIDTH));
+canvas.parentNode.classList.toggle("stacked", canvas.clientWidth < 1.15 * WIDTH);
+zoom(Math.min(Math.max(canvas.clientWidth, 0.95 * WIDTH), 1.5 * WIDTH));
 canvas.scrollLeft = (nodes.find((node) => !node.uppers.length).x / WIDTH) * svg.clientWidth - canvas.clientWidth / 2;
 choose(null);

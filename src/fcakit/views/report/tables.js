@@ -10,10 +10,7 @@ function listing(box, picks) {
 
   function show() {
     const page = matching.slice(start, start + PAGE), count = matching.length.toLocaleString("en");
-    for (const row of page) {
-      row.className = "";
-      headings.forEach((heading, place) => (row.cells[place].dataset.label = heading.textContent));
-    }
+    for (const row of page) row.className = "";
     body.replaceChildren(...page);
     box.querySelector(".tally").textContent = page.length ? `${start + 1} to ${start + page.length} of ${count}` : "";
     box.querySelector(".none").hidden = page.length > 0;
@@ -55,6 +52,12 @@ function listing(box, picks) {
   return refresh;
 }
 
+function hintFor(typed) {
+  const start = typed.toLowerCase().split(/[<>=]/).find((part) => isNaN(part)) ?? typed;
+  const alike = [...numbers.keys()].filter((name) => name.toLowerCase().includes(start)).slice(0, 6);
+  return `These tables have no attribute “${typed}”; it may be rarer than their thresholds.${alike.length ? ` They have: ${alike.join("; ")}.` : ""}`;
+}
+
 function picker(section) {
   const picks = new Set(), refreshers = [...section.querySelectorAll(".listing")].map((box) => listing(box, picks));
   const refresh = () => refreshers.forEach((each) => each());
@@ -62,8 +65,10 @@ function picker(section) {
     input.onchange = () => {
       const typed = input.value.trim(), button = document.createElement("button");
       if (!typed) return;
-      const alike = [...numbers.keys()].find((name) => name.toLowerCase() === typed.toLowerCase());
-      const pick = { name: numbers.has(typed) ? typed : alike ?? typed, sides: input.dataset.sides.split(" ") };
+      const name = numbers.has(typed) ? typed : [...numbers.keys()].find((each) => each.toLowerCase() === typed.toLowerCase());
+      section.querySelector(".hint").textContent = name ? "" : hintFor(typed);
+      if (!name) return;
+      const pick = { name, sides: input.dataset.sides.split(" ") };
       button.textContent = `${input.parentNode.firstChild.textContent.trim()}: ${pick.name} ✕`;
       button.onclick = () => {
         picks.delete(pick);

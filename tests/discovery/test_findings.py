@@ -123,6 +123,33 @@ def test_a_target_of_numbers_gives_means():
     ] == ["held", "weakened"]
 
 
+@pytest.mark.parametrize(
+    "reading", [{"scales": {"c": fca.split(";")}}, {"items": "c", "columns": ["n0", "y"]}]
+)
+def test_items_beside_columns_can_be_conditions(reading):
+    random, frame = noise(0, 600)
+    answers = random.choice(["p", "q", "r", "q;r"], 600)
+    frame = frame.with_columns(c=answers, y=random.random(600) < np.where(answers == "p", 0.9, 0.1))
+    ctx = fca.Context.from_table(frame.with_columns(pl.col("c").replace("r", None)), **reading)
+    assert ctx.findings("y=yes")[0].premise in (("p",), ("c=p",))
+
+
+@pytest.mark.parametrize("column", ["n0", "t0", "flag"])
+def test_gaps_that_are_kept_are_a_condition_and_leave_with_their_column(column):
+    random, frame = noise(0)
+    is_blank = pl.Series(random.random(len(frame)) < 0.3)
+    frame = frame.with_columns(
+        pl.when(~is_blank).then(pl.col(column)),
+        y=is_blank ^ pl.Series(random.random(len(frame)) < 0.1),
+    )
+    found = fca.Context.from_table(frame, keep_missing=True).findings("y=yes")
+    assert found[0].premise == (f"{column} is missing",)
+    rest = fca.Context.from_table(frame, keep_missing=True, without=column)
+    assert not any(column in name for name in rest.attributes)
+    with pytest.raises(fca.InputError, match="was left out"):
+        rest.findings(column)
+
+
 def test_the_smaller_side_of_a_cut_is_named():
     for seed in range(6):
         random, frame = noise(seed)
@@ -136,6 +163,7 @@ def test_a_column_can_be_left_out_or_concluded_by_its_name():
     assert not any("flipper" in str(each) for each in ctx.findings("species"))
     assert fca.read(PENGUINS, scales=ctx.scaling) == ctx
     species = ctx.scaling["species"].attributes
+    assert fca.read(PENGUINS, without=species[0]).rules(concludes="species", top=1)
     assert ctx.rules(concludes="species", top=20) == ctx.rules(concludes=species, top=20)
 
 

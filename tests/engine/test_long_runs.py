@@ -7,6 +7,7 @@ import re
 import resource
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -305,3 +306,14 @@ def test_estimates(water):
     assert guess.low <= guess.concepts <= guess.high
     assert 2**33 < guess.concepts < 2**39
     assert ctx.count_concepts(min_count=guess.suggested_min_count) < 20_000
+
+
+def test_a_thread_that_outlives_the_main_one_gets_its_result():
+    script = """import threading, fcakit as fca
+ctx = fca.random_context(300, 30, 0.4, seed=0)
+def late():
+    threading.main_thread().join()
+    print(len(ctx.lattice(threads=2)) == wanted)
+wanted = len(ctx.lattice(threads=2))
+threading.Thread(target=late).start()"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

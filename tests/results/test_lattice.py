@@ -1,6 +1,7 @@
 import itertools
 import pickle
 
+import joblib
 import numpy as np
 import pytest
 from naive import Naive, minimal, numbers, random_matrix
@@ -143,3 +144,9 @@ def test_generators_are_lazy():
 def test_keys_of_a_concept_with_many_upper_neighbours():
     keys = fca.Context(np.eye(70, dtype=bool)).lattice().keys()
     assert len(keys) == 1 + 70 + 70 * 69 // 2
+
+
+def test_stability_needs_no_writable_arrays(tmp_path):
+    lattice = fca.random_context(40, 12, 0.4, seed=0).lattice()
+    joblib.dump(lattice, tmp_path / "lattice")
+    assert np.array_equal(joblib.load(tmp_path / "lattice", "r").stability(), lattice.stability())

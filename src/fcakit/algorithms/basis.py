@@ -102,7 +102,7 @@ def _basis(
                 settled,
             )
             ledger.found, ledger.suspects = [inherited], [np.zeros(0, np.int64)]
-            ledger.unsettled.clear()
+            ledger.unsettled = [0]
             known = len(inherited.counts)
 
 
@@ -123,10 +123,7 @@ def _settle(plan: Plan, ledger: WalkLedger, walker: Walker, known: int) -> Basis
         marks + walker.learned[id(batch)]
         for batch, marks in zip(ledger.found, ledger.suspects, strict=True)
     ]
-    unsettled = [
-        packing.from_bits(ledger.unsettled.get(id(batch), -1), store.words)
-        for batch in ledger.found
-    ]
+    unsettled = [packing.from_bits(bits, store.words) for bits in ledger.unsettled]
     confirmed = store.confirmed(
         np.concatenate([np.zeros(0, np.int64), *suspects]),
         packing.sets_of(
@@ -171,3 +168,4 @@ def _mend(plan: Plan, ledger: WalkLedger) -> None:
         waiting = Basis.join([waiting, latest.take(np.flatnonzero(~stays))], width)
     ledger.settled, ledger.found = settled, [known, doubtful, walked.take(slice(stale, None))]
     ledger.suspects = [marks[:0], np.arange(len(doubtful.counts)), marks - stale]
+    ledger.unsettled = [-1] * 3

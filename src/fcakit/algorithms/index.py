@@ -115,7 +115,8 @@ class Store:
         """The basis after the `known` ones, if all but the suspects belong to it.
 
         Every conclusion must be a full closure. Premises that turn out to hold an attribute before
-        `start`, or follow from the others, are struck out. The store is spent afterwards.
+        `start`, or follow from the others, are struck out: they gain nothing. The store is spent
+        afterwards.
         """
         saturated = packing.unset_sets(len(suspects), self.words)
         watch.in_batches(

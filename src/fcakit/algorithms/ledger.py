@@ -46,7 +46,7 @@ class WalkLedger(Ledger):
         self.concepts = self.saturations = 0
         self.found: list[Found] = []
         self.suspects: list[Ints] = []  # for each batch found, positions in it
-        self.unsettled: dict[int, int] = {}  # by a batch's id: that of its briefing, if it is known
+        self.unsettled: list[int] = []  # likewise, that of its briefing; -1 if it is not known
         self.listed: list[tuple[Task, Listed]] = []
         self.settled = Basis.join([], 0)  # of the earlier slices
         self.is_of_version_1 = False
@@ -67,7 +67,7 @@ class WalkLedger(Ledger):
         if found.found is not None:
             self.found.append(found.found)
             self.suspects.append(_meeting(found.found, briefing.unsettled))
-            self.unsettled[id(found.found)] = briefing.unsettled
+            self.unsettled.append(briefing.unsettled)
 
     def share(self) -> float:
         return min(self.concepts / self._expected, 0.99)
@@ -99,7 +99,7 @@ class WalkLedger(Ledger):
         self.saturations, self.is_of_version_1 = header["saturations"], header["version"] == 1
         sides = packing.sets_of(arrays["premises"]), packing.sets_of(arrays["gains"])
         self.found, self.suspects = [Found(*sides, arrays["counts"])], [arrays["suspects"]]
-        width = len(self._job.plan.attributes)
+        self.unsettled, width = [-1], len(self._job.plan.attributes)
         premises, conclusions = (
             SetList(arrays[f"settled_{name}_offsets"], arrays[f"settled_{name}s"], width)
             for name in _SIDES

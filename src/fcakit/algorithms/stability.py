@@ -14,7 +14,7 @@ from fcakit.data.arrays import Floats, Ints
 from fcakit.data.setlist import SetList
 from fcakit.engine.watch import salvaging, watch
 from fcakit.kernels import faces, moebius
-from fcakit.kernels.moebius import DELTA, UNBOUNDED
+from fcakit.kernels.moebius import UNBOUNDED
 
 ACCURACY = 1e-9
 ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
@@ -100,20 +100,17 @@ class Transform:
 
     def of(self, nodes: Ints) -> StabilityBounds:
         watch.reserve(32 * len(nodes))
-        concepts, rows = self._concepts, self._sums.rows
-        is_certain = (
-            rows[:, DELTA] == UNBOUNDED
-            if self._is_dual
-            else concepts.sizes == concepts.added.universe
-        )
-        rows[np.flatnonzero(is_certain)] = (1.0, 1.0, math.inf, 0.0)
+        concepts, sums = self._concepts, self._sums
         share, logarithm, delta = np.empty((3, len(nodes)))
 
         def read_out(start: int) -> None:
             part = slice(start, start + READ_AT_ONCE)
             moebius.read_out(
-                self._sums, nodes[part].astype(np.int32), share[part], logarithm[part], delta[part]
+                sums, nodes[part].astype(np.int32), share[part], logarithm[part], delta[part]
             )
+            is_full = concepts.sizes[nodes[part]] == concepts.added.universe
+            certain = start + np.flatnonzero(delta[part] == UNBOUNDED if self._is_dual else is_full)
+            share[certain], logarithm[certain], delta[certain] = 1.0, 1.0, math.inf
             logarithm[part] = _log_stability(share[part], logarithm[part], delta[part])
 
         list(watch.map(read_out, range(0, len(nodes), READ_AT_ONCE), "Finding stability"))

@@ -22,13 +22,14 @@ def of_target(terms: Terms, rows: Ints, target: Ints | Floats, own: int) -> list
     rows, target, ordered = rows[chosen], target[chosen], terms.ordered()
     if len(rows) < LEAST_ROWS:
         return []
-    if not terms.origin.values:
+    found, values = [], terms.origin.values
+    if not values.keys() >= set(terms.columns):  # items, each of which is a column of its own
         held = terms.table.rows.take(rows)
-        return _twins(held.members, target[held.owners], target, terms.column_of, own)
-    found = []
+        twins = _twins(held.members, target[held.owners], target, terms.column_of, own)
+        found = [place for place in twins if terms.columns[place] not in values]
     for place, name in enumerate(terms.columns):
-        if place != own:
-            column = terms.origin.values[name]._replace(codes=terms.origin.values[name].codes[rows])
+        if place != own and name in values:
+            column = values[name]._replace(codes=values[name].codes[rows])
             points = points_of(column) if name in ordered else None
             if _restates(ranks_of(column), points, target):
                 found.append(place)

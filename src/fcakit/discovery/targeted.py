@@ -89,9 +89,8 @@ class Inquiry:
         self._earlier: list[Bools] = []
         self._served: set[int] = set()
         self._notes, self._sets_aside = notes, sets_aside
-        self._alone = Counter[
-            tuple[int, int]
-        ]()  # findings of one ordered column, by aim and column
+        # The findings that consist of one ordered column, by aim and column.
+        self._alone = Counter[tuple[int, int]]()
 
     def next(self) -> Finding | None:
         """Each value of the target has one turn before any has a second."""
@@ -170,7 +169,12 @@ class Inquiry:
         ]
         self._ladders = [each for each, _ in ladders]
         binned = {places[name] for name in ordered if scaling[name].kind == "bins"}
-        usable = np.flatnonzero(~np.isin(terms.column_of, list(excluded | binned)))
+        is_usable = ~np.isin(terms.column_of, list(excluded | binned))
+        gaps_named = [
+            scaling[name].attributes[-1] for name in ordered if scaling[name].keeps_missing
+        ]
+        is_usable[terms.table.attributes.find(gaps_named)] = True  # no cut stands for these
+        usable = np.flatnonzero(is_usable)
         held = terms.table.rows.restricted(usable)
         held = held.take(rows) if len(self._others) else held
         supports = packing.frequencies(held.members, len(usable))
@@ -268,6 +272,8 @@ def _aims(terms: Terms, target: str) -> tuple[int, Bools, list[Aim]]:
     elif target in terms.columns:
         attributes = np.flatnonzero(terms.column_of == terms.columns.index(target))
     elif target in scaling and scaling[target].attributes:
+        if scaling[target].kind not in ("items", "split"):
+            raise InputError(f"Column {target!r} was left out by {option('without')}.")
         raise InputError(
             f"A row may have several values of {target!r}. Name one as the target: "
             f"{some(scaling[target].attributes)}."

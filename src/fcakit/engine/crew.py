@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from functools import partial
 
-from fcakit.engine.helpers import helpers
+from fcakit.engine.helpers import offer
 from fcakit.engine.search import Ledger, Worker
 
 PATIENCE = 0.05  # seconds that an idle worker waits before it looks at the limits again
@@ -41,7 +41,7 @@ class Crew:
                 turn = partial(self._take_turn, unstarted.pop())
                 work = partial(contextvars.copy_context().run, self._until_done, turn)
                 if takes_part:
-                    started.append(helpers(len(self._workers) - 1).submit(work))
+                    started.append(offer(work, len(self._workers) - 1))
                 else:  # it may wait for ever on a lost worker
                     threading.Thread(target=work, daemon=True).start()
             if not takes_part:

@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import copy
 import itertools
 import math
 import operator
@@ -11,10 +12,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from fcakit.engine import clock, machine
-from fcakit.engine.helpers import helpers
+from fcakit.engine.helpers import offer
 from fcakit.errors import LimitError, MemoryLimitError, TimeLimitError
 from fcakit.words import is_command, lower_the_size, option
 
@@ -173,9 +175,11 @@ class Watch:
         """Work on items in this thread and others, a few ahead of the results, which come in order."""
         queue = list(items)
         futures: list[Future[Done]] = []
+        shared = copy.copy(self)  # so that the helpers can be called off alone
+        shared._outer = self
 
         def help_with(item: Item) -> Done:
-            with self.applied():
+            with shared.applied():
                 return work(item)
 
         try:
@@ -185,7 +189,7 @@ class Watch:
                     yield work(item)
                     continue
                 ahead = queue[done + len(futures) : done + 2 * self.threads]
-                futures += [helpers(self.threads - 1).submit(help_with, each) for each in ahead]
+                futures += [offer(partial(help_with, each), self.threads - 1) for each in ahead]
                 for place, future in enumerate(futures):
                     if not futures[0].done() and future.cancel():  # no helper has begun it
                         own: Future[Done] = Future()
@@ -193,13 +197,14 @@ class Watch:
                         futures[place] = own
                 yield futures.pop(0).result()
         finally:
+            shared._is_abandoned = True
             wait([future for future in futures if not future.cancel()])
 
     def side_by_side(self, size: int, *steps: Callable[[], Any]) -> list[Any]:
-        """Independent steps over so many items each; in threads, if that is worth starting them."""
+        """Independent steps over so many items each; in threads, if that is worth waking them."""
         if size < WORTH_THREADS:
             return [step() for step in steps]
-        return list(self.map(operator.call, steps, "Finishing"))
+        return list(self.map(operator.call, steps, "Sorting"))
 
     def aside(self, work: Callable[[], Done], *, always: bool = False) -> Done:
         """Keep given limits through library calls that cannot be stopped, by waiting elsewhere.
@@ -279,11 +284,11 @@ class _Blind(Watch):
 
 
 @contextlib.contextmanager
-def salvaging(partial: Callable[[LimitError], object]) -> Iterator[None]:
+def salvaging(found: Callable[[LimitError], object]) -> Iterator[None]:
     """If a limit stops the block, attach what was found to the error."""
     try:
         yield
     except LimitError as error:
         with overlooked():
-            error.partial = partial(error)
+            error.partial = found(error)
         raise

@@ -63,9 +63,7 @@ def _flatten(values: tuple[Any, ...], kinds: list[Any], words: list[int]) -> Non
     for value in values:
         if isinstance(value, np.ndarray):
             kinds += value.dtype, value.ndim, value.flags.c_contiguous
-            words.append(
-                id(value) + _OBJECT_HEADER
-            )  # asking for its address takes five times as long
+            words.append(id(value) + _OBJECT_HEADER)  # far quicker than asking for its data
         elif isinstance(value, tuple):
             kinds += type(value), len(value)
             _flatten(value, kinds, words)

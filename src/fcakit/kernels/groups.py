@@ -49,12 +49,9 @@ class Court(NamedTuple):
     earlier: Ints  # the rows of each earlier finding
     sizes: Ints  # and their numbers
     factorials: Floats
-    cumulants: (
-        Floats  # of a numeric outcome: λ, then the log of the mean of exp(λy) and of exp(-λy)
-    )
-    drawn: (
-        Floats  # of a small table: for each k and λ, the log of the mean of exp(λ Σy) over k rows
-    )
+    # Of a numeric outcome: λ, then the log of the mean of exp(λy) and of exp(-λy).
+    cumulants: Floats
+    drawn: Floats  # likewise of exp(λ Σy) over k rows, for each k; only of a small table
     rows: int
     positives: int  # of a yes/no outcome
     spread: float  # of a numeric one, in the units of the planes; else 0

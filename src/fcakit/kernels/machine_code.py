@@ -16,6 +16,7 @@ import platformdirs
 from llvmlite import binding
 
 from fcakit.files import replacing
+from fcakit.kernels.marks import RESERVED_WORDS
 
 ENTRY = "fcakit_entry"
 # Numba's convention: a status comes back, and the result and any exception go through pointers.
@@ -62,7 +63,7 @@ def load(code: bytes) -> Callable[[int], None]:
         entry = _ENTRY_TYPE(engine.get_function_address(ENTRY))
 
     def call(frame: int) -> None:
-        if entry(frame + 16, frame + 24, frame):
+        if entry(frame + 8 * (RESERVED_WORDS - 2), frame + 8 * (RESERVED_WORDS - 1), frame):
             raise IndexError("A kernel failed a check of its bounds.")
 
     return call

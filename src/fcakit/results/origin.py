@@ -58,12 +58,12 @@ class Origin:
     def spelled_out(self, names: Selection) -> list[str]:
         """With a column's attributes in place of its name."""
         scales, known = self.scales, self.attributes.positions
-        return [
-            attribute
-            for name in map(str, listed(names))
-            for attribute in (name not in known and name in scales and scales[name].attributes)
-            or [name]
-        ]
+
+        def own(name: str) -> list[str]:
+            is_column = name in scales and name not in known
+            return [each for each in scales[name].attributes if each in known] if is_column else []
+
+        return [each for name in map(str, listed(names)) for each in own(name) or [name]]
 
     def of_objects(self, objects: Ints) -> "Origin":
         values = {

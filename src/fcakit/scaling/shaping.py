@@ -79,7 +79,7 @@ def afresh(
         (fitted, kinds, markers),
         ("", *listed(missing)) if missing is not None else ALWAYS_MISSING,
     )
-    columns = [scale.column for scale in made.scales]
+    columns = [scale.column for scale in made.scales if scale.kind != "items"]
     chosen(
         shape.without,
         [*made.table.attributes.all, *columns],
@@ -177,11 +177,11 @@ def _beside(table: CrossTable, rows: SetList, names: Sequence[str], notes: list[
 
 def _without(made: Shaped, shape: Shape) -> Shaped:
     names = list(made.table.attributes.all)
-    of_column = {scale.column: scale.attributes for scale in made.scales}
+    of_column = {scale.column: scale.attributes for scale in made.scales if scale.kind != "items"}
     present = tuple(
         name
         for each in shape.without
-        for name in shapes.matching(each, names) or of_column.get(each, ())
+        for name in of_column.get(each) or shapes.matching(each, names)
     )
     if not present:
         return made

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections import namedtuple
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -42,6 +43,7 @@ def narrow_slices(monkeypatch):
 # Each size at which the code changes its way, and a value that tiny inputs reach.
 SMALL_SIZES = {
     "algorithms.concepts.STREAM_TURN": 30,
+    "algorithms.concepts.TURN_A_ROW": 0,
     "algorithms.covers.LEAST_TASK": 1,
     "algorithms.covers.OUTSIDE_EACH": 0,
     "algorithms.covers.STEP_ROOM": 3,
@@ -158,6 +160,7 @@ def fcakit(monkeypatch, capsysbinary, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)
     monkeypatch.setattr(os, "_exit", sys.exit)
+    monkeypatch.setattr("fcakit.cli.app.gc", mock.Mock())
 
     def run(*words):
         monkeypatch.setattr(sys, "argv", ["fcakit", *map(str, words)])

@@ -239,6 +239,21 @@ def test_without_a_target_an_interaction_is_found_and_a_scale_is_not():
     }
 
 
+@pytest.mark.parametrize("job", [fca.Context.findings, fca.Context.suspects])
+def test_premises_that_are_too_many_are_left_out_whole(monkeypatch, job):
+    ctx, reached = fca.read(PENGUINS), set()
+    monkeypatch.setattr("fcakit.algorithms.productive.EFFORT_A_ROW", 0)
+    monkeypatch.setattr("fcakit.algorithms.productive.TURN", 100)
+    for effort in np.geomspace(10, 1e6, 30):
+        monkeypatch.setattr("fcakit.algorithms.productive.EFFORT", effort)
+        found = job(ctx, threads=1)
+        assert list(found) == list(job(ctx, threads=3))
+        size = 3 if found.complete else int(found.notes[-1].split()[4])
+        assert all(len(each.premise) <= size for each in found)
+        reached.add(size)
+    assert {1, 3} <= reached
+
+
 def test_a_search_that_is_cut_short_says_so(monkeypatch, stop_after):
     ctx = fca.read(PENGUINS)
     whole = ctx.findings("species", threads=1)

@@ -60,6 +60,7 @@ def test_really_wide_baskets():
 
 def test_streaming_gives_each_concept_after_those_above(monkeypatch):
     monkeypatch.setattr(concepts, "STREAM_TURN", 30)
+    monkeypatch.setattr(concepts, "TURN_A_ROW", 0)
     for seed in range(100):
         ctx = fca.Context(random_matrix(seed))
         streamed = list(ctx.iter_concepts(min_count=seed % 3))

@@ -26,7 +26,7 @@ from fcakit.words import lower_the_size, option
 MAX_CONCEPTS = 2**31 - 2
 BYTES_EACH, A_SECOND = 56, 10_000_000  # to join and sort a listed concept
 LEAST_DUAL_WIDTH, WIDER_BY = 512, 8
-STREAM_TURN = LONGEST_TURN // 40
+STREAM_TURN, TURN_A_ROW = LONGEST_TURN // 40, 20
 
 
 @dataclass(eq=False)
@@ -223,6 +223,7 @@ def stream_concepts(rows: SetList, min_count: int) -> Iterator[tuple[ConceptTree
 
 def _alone(job: Walk, turn: int) -> Iterator[Walked]:
     walker = Walker(job)
+    turn = max(turn, TURN_A_ROW * len(job.plan.rows))  # as each turn selects its path anew
     for task in job.tasks():
         left: Task | None = task
         while left is not None:

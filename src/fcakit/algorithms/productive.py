@@ -1,6 +1,7 @@
 """The search for productive rules: those whose confidence beats that of every part of their premise."""
 
 import itertools
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -35,6 +36,7 @@ FIRST_WORDS = 1 << 14
 TURN = 20_000_000  # in words or crosses read
 TASKS_EACH = 4  # for each thread
 NEVER = 2**31
+EFFORT, EFFORT_A_ROW = 2e9, 3000  # words read for one size of premise, in a bounded search
 
 
 class Singles(NamedTuple):
@@ -44,7 +46,7 @@ class Singles(NamedTuple):
     conclusions: Ints
     both: Ints
     covered: Ints
-    # With a least gain: the base rate or the confidence of the best part, and the evidence for more.
+    # The confidence of the best part; with a least gain, at least the base rate. The evidence for more.
     priors: Floats
     gains: Floats
 
@@ -72,8 +74,12 @@ class Productive:
         given: Ints | None = None,
         columns: Ints | None = None,
         least_gain: float = 0.0,
+        is_bounded: bool = False,
     ) -> None:
-        """A floor of `NEVER` rules out a conclusion. No rule stays within one of the `columns`."""
+        """A floor of `NEVER` rules out a conclusion. No rule stays within one of the `columns`.
+
+        If `is_bounded`, the search ends before a size of premise that would take too long.
+        """
         given = np.zeros(0, np.int64) if given is None else given
         supports, least = (
             packing.frequencies(rows.members, rows.universe),
@@ -107,6 +113,8 @@ class Productive:
         self._supports, self._locals = holders.sizes, threading.local()
         self._efforts = self._supports * (len(ranked.members) / max(len(ranked), 1) + 4)
         self._tier: Tier | None = None
+        self._most_effort = EFFORT + EFFORT_A_ROW * len(rows) if is_bounded else math.inf
+        self.is_cut_short = False
         self.size = 0
         """Of the premises that are finished."""
 
@@ -118,24 +126,33 @@ class Productive:
     @property
     def is_finished(self) -> bool:
         has_none = self._tier is not None and not self._tier.entries[:, REACH].any()
-        return has_none or self.size == self._wanted.longest or not len(self._names)
+        return (
+            has_none
+            or self.is_cut_short
+            or self.size == self._wanted.longest
+            or not len(self._names)
+        )
 
     def efforts(self) -> Floats:
         """Roughly what extending each premise costs, at most."""
         if self._tier is None:
             return np.asarray(self._efforts, float)
-        tier = self._tier
+        firsts = self._tier.premises[:, 0]
+        is_first = np.diff(firsts, prepend=-1) > 0
+        return np.asarray(self._counting(self._tier) + 2 * self._efforts[firsts] * is_first)
+
+    def _counting(self, tier: Tier) -> Floats:
+        """Of a part of a tier, this is no more than it is for the same premises in the whole."""
         firsts = tier.premises[:, 0]
         starts = np.flatnonzero(np.any(np.diff(tier.premises[:, :-1], axis=0, prepend=-1), axis=1))
         ends = np.repeat(np.append(starts, len(firsts))[1:], np.diff(starts, append=len(firsts)))
         entries = np.diff(tier.offsets)
         later = (
             np.minimum(entries, len(firsts) - np.arange(len(firsts)))
-            if self.size == 1
+            if tier.premises.shape[1] == 1
             else ends - np.arange(len(firsts))
         )
-        counting = later * (entries + 1.0) * (self._supports[firsts] / 256 + 4)
-        return np.asarray(counting + 2 * self._efforts[firsts] * (np.diff(firsts, prepend=-1) > 0))
+        return np.asarray(later * (entries + 1.0) * (self._supports[firsts] / 256 + 4))
 
     def next_size(self) -> Iterator[Singles]:
         """The rules with one more attribute in their premise; those of frequent attributes first."""
@@ -145,14 +162,23 @@ class Productive:
         if self._tier is not None:
             slots = np.full(2 << len(totals).bit_length(), ABSENT, np.int32)
             productive.file_premises(self._tier, slots)
-        tasks, kept = list(itertools.pairwise(cuts))[::-1], []
+        tasks, kept, effort = list(itertools.pairwise(cuts))[::-1], [], 0.0
         for parts in watch.map(
             lambda task: self._run(slots, *task), tasks, f"Premises of {self.size + 1}"
         ):
-            kept += parts[::-1] if self.size + 1 < self._wanted.longest else []
+            if self.size + 1 < self._wanted.longest:
+                kept += parts[::-1]
+                effort += sum(
+                    self._counting(part).sum() for part in parts if self._most_effort < math.inf
+                )
+                if effort > self._most_effort:  # so what longer premises need is not kept
+                    self._wanted, kept = self._wanted._replace(longest=self.size + 1), []
+                    self.is_cut_short = True
             yield Singles.join([self._rules(part) for part in parts], self._universe)
         self.size += 1
         self._tier = _joined([_blank(0, self.size), *kept[::-1]])
+        if not self.is_finished and self._most_effort < math.inf:
+            self.is_cut_short = bool(self.efforts().sum() > self._most_effort)
 
     def _run(self, slots: Ints, start: int, stop: int) -> list[Tier]:
         width, size, parts = len(self._names), self.size + 1, []

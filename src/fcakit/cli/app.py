@@ -73,7 +73,9 @@ app.command(short_help="Compile the common kernels now, for a container image or
 
 
 def main() -> NoReturn:
-    gc.set_threshold(300_000)  # or loading the libraries sets off collections that find nothing
+    gc.set_threshold(
+        10**7
+    )  # or loading libraries and compiling set off collections that find little
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -86,6 +88,7 @@ def main() -> NoReturn:
             os._exit(status or (BAD_INPUT if stream is sys.stdout else 0))
     if status and any(thread.name.startswith("fcakit-") for thread in threading.enumerate()):
         os._exit(status)  # without waiting for work that was given up
+    gc.freeze()  # or Python would look over every object on its way out
     sys.exit(status)
 
 

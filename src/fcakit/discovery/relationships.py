@@ -20,7 +20,6 @@ MOST_USES = 3  # of a table's column; a product has one fewer
 MUTUAL, BALANCE = 0.5, 2 / 3  # the least confidence both ways, and the least ratio of the two
 WEAKEST = 0.15  # the least share of the way from the base rate to 1, unless the lift is high
 HIGH_LIFT = 2.0
-EFFORT, EFFORT_A_ROW = 2e9, 3000  # words read for one size of premise
 FIRST_POOL = 2000  # pairs, of which the distinct ones are picked
 
 
@@ -39,11 +38,6 @@ def relationships(origin: Origin, top: int, longest: int) -> Findings:
         f"Premises of more than {reached} were too many to try; a target narrows the search."
     )
     return findings if reached == longest else findings._marked_incomplete(shortfall)
-
-
-def too_many(search: Productive, rows: int) -> bool:
-    """Whether premises of the next size would take too long."""
-    return bool(search.size and search.efforts().sum() > EFFORT + EFFORT_A_ROW * rows)
 
 
 class Survey:
@@ -81,18 +75,13 @@ class Survey:
 
     def longer(self, bar: float) -> tuple[Singles, int]:
         """The longer rules that are stronger than a bar, and up to what size they were sought."""
-        search, parts, reached = (
-            self._search(max(bar, self._price(2)), self._longest),
-            [],
-            self._longest,
-        )
+        search, parts = self._search(max(bar, self._price(2)), self._longest), []
         while self._longest > 1 and not search.is_finished:
-            if too_many(search, len(self._rows)):
-                reached = search.size
-                break
             is_first = not search.size
             parts += [part for part in search.next_size() if not is_first]
-        return Singles.join(parts, self._rows.universe), reached
+        return Singles.join(
+            parts, self._rows.universe
+        ), search.size if search.is_cut_short else self._longest
 
     def pick(self, pool: Singles) -> tuple[list[Finding], float]:
         """The strongest distinct rules, and the strength of the last if there are enough."""
@@ -141,6 +130,7 @@ class Survey:
             longest,
             columns=self._terms.column_of,
             least_gain=least_gain,
+            is_bounded=True,
         )
 
     def _log_tests(self, size: int) -> float:

@@ -10,7 +10,6 @@ from fcakit.algorithms.productive import NEVER, Productive, Singles
 from fcakit.data.arrays import Floats, Ints
 from fcakit.data.names import NameSets
 from fcakit.data.setlist import SetList
-from fcakit.discovery.relationships import too_many
 from fcakit.discovery.terms import Terms
 from fcakit.results.origin import Origin
 from fcakit.results.rules import Searched
@@ -97,15 +96,16 @@ def _strong_rules(terms: Terms, supports: Ints, longest: int) -> tuple[Singles, 
         longest,
         columns=terms.column_of,
         least_gain=prices[1],
+        is_bounded=True,
     )
     parts = []
-    while not search.is_finished and not too_many(search, len(rows)):
+    while not search.is_finished:
         price = prices[search.size + 1]
         parts += [
             part.take(np.flatnonzero((part.both < part.covered) & (part.gains >= price)))
             for part in search.next_size()
         ]
-    return Singles.join(parts, rows.universe), longest if search.is_finished else search.size
+    return Singles.join(parts, rows.universe), search.size if search.is_cut_short else longest
 
 
 def _others(terms: Terms, rows: Ints, conclusion: int) -> SetList:

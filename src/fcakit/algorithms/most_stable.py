@@ -32,10 +32,10 @@ def most_stable(rows: SetList, columns: SetList, k: int, min_count: int) -> Rank
     min_count, threshold, bar = max(min_count, 1), len(rows) + 1, 0.0
     while True:
         threshold = max(1, int(threshold * LOWERING), math.ceil(bar))
-        intents, counts, deltas = _robust_concepts(rows, columns, threshold, min_count)
+        intents, counts, ceilings = _robust_concepts(rows, columns, threshold, min_count)
         if len(counts) < k and threshold > 1:
             continue
-        chosen, bounds = _contenders(rows, columns, intents, deltas, k)
+        chosen, bounds = _contenders(rows, columns, intents, ceilings, k)
         bar = _bar(bounds.log_lower, k)
         if threshold == 1 or bar > threshold - 1:
             return _ranked(rows, columns, intents.take(chosen), counts[chosen], bounds, k)
@@ -49,17 +49,17 @@ def _bar(log_stabilities: Floats, k: int) -> float:
 
 
 def _contenders(
-    rows: SetList, columns: SetList, intents: SetList, deltas: Floats, k: int
+    rows: SetList, columns: SetList, intents: SetList, ceilings: Floats, k: int
 ) -> tuple[Ints, StabilityBounds]:
-    """Bound concepts by falling Δ, for as long as they can still matter."""
-    order = np.argsort(-deltas, kind="stable")
+    """Bound concepts by falling ceiling, for as long as they can still matter."""
+    order = np.argsort(-ceilings, kind="stable")
     parts = [stability.by_faces(rows, columns, intents.take(order[:k]), FIRST_EFFORT)]
     done = len(parts[0].lower)
     while True:
         bounds = StabilityBounds._make(map(np.concatenate, zip(*parts, strict=True)))
         bar = _bar(bounds.log_lower, k)
         following = order[done : 2 * done]
-        following = following[deltas[following] >= bar]
+        following = following[ceilings[following] >= bar]
         if not len(following):
             kept = np.flatnonzero(bounds.log_upper >= bar)
             return order[kept], bounds._take(kept)
@@ -93,17 +93,17 @@ def by_stability(bounds: StabilityBounds, order: Ints, k: int) -> tuple[Ints, bo
 def _robust_concepts(
     rows: SetList, columns: SetList, min_delta: int, min_count: int
 ) -> tuple[SetList, Ints, Floats]:
-    """The frequent concepts whose Δ may reach the threshold, with their counts and bounds on Δ."""
+    """The frequent concepts whose Δ may reach the threshold, with their counts and ceilings."""
     floor, supports = max(min_delta, min_count), columns.sizes
     frequent = np.argsort(-supports, kind="stable")[: np.count_nonzero(supports >= floor)]
     descent = _descent(rows, columns.take(frequent))
     hits = robust.Hits(
-        np.empty(ROOM, np.int64),
+        np.empty(ROOM),
         np.empty(ROOM, np.int64),
         np.zeros(ROOM + 1, np.int64),
         np.empty(16 * ROOM + len(descent.intent), np.int32),
     )
-    names, parts, deltas = np.append(-1, frequent), [], [np.zeros(0)]
+    names, parts, ceilings = np.append(-1, frequent), [], [np.zeros(0)]
     counts: list[Ints] = [np.zeros(0, np.int64)]
     while len(rows) >= floor and descent.state[robust.DEPTH] >= 0:
         watch.advance(
@@ -117,13 +117,17 @@ def _robust_concepts(
         )
         parts.append(sets.renamed(names, rows.universe))
         counts.append(hits.counts[:found].copy())
-        deltas.append(np.where(parts[-1].sizes == rows.universe, math.inf, hits.deltas[:found]))
+        ceilings.append(np.where(parts[-1].sizes == rows.universe, math.inf, hits.ceilings[:found]))
     full_rows = np.count_nonzero(rows.sizes == rows.universe)
     if min_count <= full_rows < floor:  # the bottom has no neighbour to lose objects to
         parts.append(SetList.whole(rows.universe))
         counts.append(np.array([full_rows]))
-        deltas.append(np.array([math.inf]))
-    return SetList.concatenate(parts, rows.universe), np.concatenate(counts), np.concatenate(deltas)
+        ceilings.append(np.array([math.inf]))
+    return (
+        SetList.concatenate(parts, rows.universe),
+        np.concatenate(counts),
+        np.concatenate(ceilings),
+    )
 
 
 def _descent(rows: SetList, columns: SetList) -> robust.Descent:
@@ -132,7 +136,7 @@ def _descent(rows: SetList, columns: SetList) -> robust.Descent:
     columns = SetList.concatenate([everyone, columns], len(rows))
     watch.reserve(len(columns) * len(rows) // 8)
     bits, width = packing.bitmaps(columns), len(columns)
-    depths = min(width, int(rows.sizes.max(initial=0)), len(rows)) + 3
+    depths = min(width, int(rows.sizes.max(initial=0)), len(rows)) + 4
     places, extents = np.empty((2, depths, bits.shape[1] + 1), np.int64)
     attributes, counts = np.empty((2, depths, width), np.int64)
     places[0, :-1], extents[0, :-1] = np.arange(bits.shape[1]), bits[0]

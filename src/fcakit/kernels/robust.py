@@ -5,15 +5,17 @@ an attribute that too few of its objects lack, nothing below it can reach the th
 the most frequent attributes first makes that happen soon.
 """
 
+import math
 from typing import NamedTuple
 
-from fcakit.data.arrays import Ints
+from fcakit.data.arrays import Floats, Ints
 from fcakit.kernels.bits import at, ones
 from fcakit.kernels.compilation import inlined, kernel
 
 OBJECTS, WORDS, NEXT, END, SIZE = range(5)  # columns of Descent.nodes
 DEPTH, FOUND = range(2)  # places in Descent.state
 REFUSED = -1
+SMALL_FACES = 3  # sizes, from Δ on
 
 
 class Descent(NamedTuple):
@@ -30,7 +32,7 @@ class Descent(NamedTuple):
 
 
 class Hits(NamedTuple):
-    deltas: Ints  # upper bounds, as rare attributes are not counted
+    ceilings: Floats  # on log-stability
     counts: Ints
     offsets: Ints
     members: Ints
@@ -90,11 +92,31 @@ def _open_child(descent: Descent, depth: int, chosen: int, min_delta: int, min_c
     return delta
 
 
+@inlined
+def _ceiling(descent: Descent, depth: int, delta: int) -> float:
+    """On log-stability: a subset must meet each of some small, disjoint faces, by independent chances."""
+    words, objects, loss = descent.nodes[depth, WORDS], descent.nodes[depth, OBJECTS], 0.0
+    unused = descent.extents[depth + 1]  # the objects in none of the faces taken
+    for each in range(words):
+        unused[each] = descent.extents[depth, each]
+    for excess in range(SMALL_FACES):
+        for entry in range(descent.nodes[depth, END]):
+            if objects - descent.counts[depth, entry] == delta + excess:
+                column, fresh = descent.columns[descent.attributes[depth, entry]], 0
+                for each in range(words):
+                    fresh += ones(unused[each] & ~column[at(descent.places[depth, each])])
+                if fresh == delta + excess:
+                    for each in range(words):
+                        unused[each] &= column[at(descent.places[depth, each])]
+                    loss += (1 - loss * 0.5 ** float(delta)) / (1 << excess)  # in units of 2^-Δ
+    return delta - math.log2(loss) + 1e-9 if loss > 1 else float(delta)
+
+
 @kernel
 def descend(descent: Descent, hits: Hits, min_delta: int, min_count: int, budget: int) -> None:
     """Go on until the search ends at depth -1, the budget of words is spent or `hits` is full."""
     nodes, depth, found = descent.nodes, descent.state[DEPTH], 0
-    while depth >= 0 and budget > 0 and found < len(hits.deltas):
+    while depth >= 0 and budget > 0 and found < len(hits.counts):
         chosen, start = nodes[depth, NEXT], hits.offsets[found]
         if start + len(descent.intent) > len(hits.members):
             break
@@ -109,7 +131,8 @@ def descend(descent: Descent, hits: Hits, min_delta: int, min_count: int, budget
         if delta >= min_delta:
             for each in range(nodes[depth, SIZE]):
                 hits.members[start + each] = descent.intent[each]
-            hits.deltas[found], hits.counts[found] = delta, nodes[depth, OBJECTS]
+            hits.ceilings[found] = _ceiling(descent, depth, delta)
+            hits.counts[found] = nodes[depth, OBJECTS]
             found += 1
             hits.offsets[found] = start + nodes[depth, SIZE]
     descent.state[DEPTH], descent.state[FOUND] = depth, found

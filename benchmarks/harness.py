@@ -42,8 +42,10 @@ class Setting:
 
     def lincbo(self, path: Path) -> tuple[int, float]:
         """The yardstick's number of implications, and its seconds after reading the file."""
-        words = subprocess.check_output([self.yardstick, path], text=True).split()
-        return int(words[1]), float(words[2])
+        runs = []
+        while len(runs) < 5 and sum(float(words[2]) for words in runs) < 1.5:
+            runs.append(subprocess.check_output([self.yardstick, path], text=True).split())
+        return int(runs[0][1]), statistics.median(float(words[2]) for words in runs)
 
 
 def baskets_of(path: Path) -> list[list[int]]:

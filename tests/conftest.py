@@ -84,6 +84,7 @@ SMALL_SIZES = {
     "algorithms.stability.FEW_CONCEPTS": 2,
     "algorithms.stability.LARGEST_LATTICE": 12,
     "algorithms.stability.READ_AT_ONCE": 3,
+    "algorithms.stability.ROWS_A_CROSS": 2,
     "results.base.RECORDS_AT_ONCE": 2,
     "results.rules.BATCH": 3,
     "data.sheet.BATCH": 8,

@@ -11,7 +11,7 @@ from fcakit.algorithms.concepts import ConceptTree, DualTree, has_few_concepts, 
 from fcakit.algorithms.covers import all_steps
 from fcakit.algorithms.extents import holders_of
 from fcakit.data.arrays import Floats, Ints
-from fcakit.data.setlist import SetList
+from fcakit.data.setlist import SetList, places_of
 from fcakit.engine.watch import salvaging, watch
 from fcakit.kernels import faces, moebius
 from fcakit.kernels.moebius import UNBOUNDED
@@ -21,6 +21,7 @@ ROUNDING = 1e-12  # bounds are widened by this, for their own rounding errors
 # In words read, of which a second holds some 300 million.
 TOTAL_EFFORT, LEAST_EFFORT, MOST_EFFORT = 3 * 10**9, 10**5, 10**8
 HALVINGS = np.append(0.5 ** np.arange(1075.0), 0.0)
+ROWS_A_CROSS = 32  # a column this full is no larger as a bitmap than as a list
 FEW_CONCEPTS, READ_AT_ONCE = 200, 1 << 15
 # The lattice below some concepts is listed if it is small, or not so much larger than they are many.
 SMALL_LATTICE, LARGER_BY, LARGEST_LATTICE = 3_000_000, 200, 20_000_000
@@ -164,7 +165,7 @@ def by_faces(
     """In time that is bounded for each concept; by default, less the more concepts there are."""
     if effort is None:
         effort = min(max(TOTAL_EFFORT // max(len(intents), 1), LEAST_EFFORT), MOST_EFFORT)
-    context = faces.Incidence(rows.offsets, rows.members, columns.offsets, columns.members)
+    context = _incidence(rows, columns, intents)
     watch.reserve(160 * len(intents))
     unsure = np.flatnonzero(intents.sizes < rows.universe)
     batch = max(
@@ -197,6 +198,21 @@ def by_faces(
         upper=np.minimum(high * (1 + margin), 1.0),
         log_lower=values.log_lower * (1 - margin),
         log_upper=values.log_upper * (1 + margin),
+    )
+
+
+def _incidence(rows: SetList, columns: SetList, intents: SetList) -> faces.Incidence:
+    is_used = packing.frequencies(intents.members, rows.universe) > 0
+    dense = np.flatnonzero(is_used & (ROWS_A_CROSS * columns.sizes >= len(rows)))
+    words = len(rows) // 64 + 1
+    bitmaps = packing.words_of(packing.pack(columns, words, None, dense))
+    return faces.Incidence(
+        rows.offsets,
+        rows.members,
+        columns.offsets,
+        columns.members,
+        np.vstack([np.full(words, -1), bitmaps]),
+        places_of(dense, rows.universe) + 1,
     )
 
 

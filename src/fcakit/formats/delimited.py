@@ -82,7 +82,11 @@ class Delimited:
         except pl.exceptions.PolarsError:
             return None
         spans_lines = _QUOTE in self.text and cells.height != self.text.count(_NEWLINE)
-        if not spans_lines and not cells[:, -1].has_nulls():  # so Polars has padded no row
+        may_be_padded = cells[:, -1].has_nulls() and (
+            _QUOTE in self.text
+            or self.text.count(self.separator.encode()) < (width - 1) * cells.height
+        )
+        if not spans_lines and not may_be_padded:  # as Polars does to a short row
             return cells, np.arange(cells.height) + self.first_line
         _, sizes, lines = self._layout
         is_short = sizes < width
@@ -105,12 +109,14 @@ class Delimited:
         watch.reserve(4 * len(self.text))
         letters = np.frombuffer(self.text, np.uint8)
         ends = np.flatnonzero((letters == ord(self.separator)) | (letters == _NEWLINE))
-        lines = np.cumsum(letters[ends] == _NEWLINE, dtype=np.int32) + self.first_line
+        is_newline = letters[ends] == _NEWLINE
+        newlines = ends[is_newline]
         if _QUOTE in self.text:
             is_outside = np.searchsorted(np.flatnonzero(letters == _QUOTE), ends) % 2 == 0
-            ends, lines = ends[is_outside], lines[is_outside]
-        lasts = np.flatnonzero(letters[ends] == _NEWLINE)
-        return ends, np.diff(lasts, prepend=-1), np.append(self.first_line, lines[lasts])[:-1]
+            ends, is_newline = ends[is_outside], is_newline[is_outside]
+        lasts = np.flatnonzero(is_newline)
+        lines = np.append(0, np.searchsorted(newlines, ends[lasts], "right"))[:-1] + self.first_line
+        return ends, np.diff(lasts, prepend=-1), lines.astype(np.int32)
 
 
 def schema_of(width: int) -> dict[str, type[pl.String]]:

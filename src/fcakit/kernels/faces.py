@@ -15,6 +15,7 @@ from typing import NamedTuple
 from fcakit.data.arrays import Floats, Ints
 from fcakit.kernels.bits import at, ones
 from fcakit.kernels.compilation import inlined, kernel
+from fcakit.kernels.setlists import look_ahead
 
 NEGLIGIBLE = 64  # a face this much larger than the smallest changes nothing in a float
 DEPTHS = 96
@@ -30,6 +31,8 @@ class Incidence(NamedTuple):
     row_members: Ints
     column_offsets: Ints
     column_members: Ints
+    bitmaps: Ints  # the rows of some frequent attributes; the first is full
+    bitmap_of: Ints  # for each attribute, its own or else the first
 
 
 class Census(NamedTuple):
@@ -54,24 +57,29 @@ class Recursion(NamedTuple):
 
 @inlined
 def _find_extent(incidence: Incidence, census: Census, intent: Ints) -> int:
-    start, end = 0, len(incidence.row_offsets)
+    """Sieve the rarest attribute's rows through the bitmaps, and read them if an attribute has none."""
+    offsets, start, end, is_sure = incidence.column_offsets, 0, len(incidence.row_offsets), True
+    for attribute in intent:
+        if offsets[attribute + 1] - offsets[attribute] < end - start:
+            start, end = offsets[attribute], offsets[attribute + 1]
+    objects = end - start if len(intent) else end - 1
+    for place in range(objects):
+        census.extent[place] = incidence.column_members[at(start + place)] if len(intent) else place
     for attribute in intent:
         census.face_of[attribute] = 1
-        if (
-            incidence.column_offsets[attribute + 1] - incidence.column_offsets[attribute]
-            < end - start
-        ):
-            start, end = (
-                incidence.column_offsets[attribute],
-                incidence.column_offsets[attribute + 1],
-            )
-    objects = 0
-    for entry in range(start, end if len(intent) else end - 1):
-        row, shared = incidence.column_members[at(entry)] if len(intent) else entry, 0
-        for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
-            shared += census.face_of[at(incidence.row_members[at(cross)])]
-        census.extent[at(objects)] = row
-        objects += shared == len(intent)
+        is_sure &= incidence.bitmap_of[attribute] > 0
+        bitmap, listed, objects = incidence.bitmaps[incidence.bitmap_of[attribute]], objects, 0
+        for place in range(listed):
+            row = census.extent[at(objects)] = census.extent[place]
+            objects += bitmap[at(row >> 6)] >> (row & 63) & 1
+    if not is_sure:
+        listed, objects = objects, 0
+        for place in range(listed):
+            row, shared = census.extent[place], 0
+            for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
+                shared += census.face_of[at(incidence.row_members[at(cross)])]
+            census.extent[at(objects)] = row
+            objects += shared == len(intent)
     for attribute in intent:
         census.face_of[attribute] = 0
     return objects
@@ -83,7 +91,9 @@ def _find_faces(
 ) -> int:
     """Lay out the faces that matter, smallest first. Returns their number."""
     touched = most = faces = 0
-    for row in census.extent[:objects]:
+    for place in range(objects):
+        look_ahead(incidence.row_offsets, incidence.row_members, census.extent[:objects], place)
+        row = census.extent[place]
         for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
             attribute = at(incidence.row_members[at(cross)])
             census.touched[at(touched)] = attribute
@@ -103,7 +113,10 @@ def _find_faces(
             recursion.bits[face * words + word] = (
                 -1 if word < words - 1 else (1 << (objects & 63)) - 1
             )
-    for place in range(objects):
+    for place in range(most if faces == 1 else 0):  # of a lone face, only the size matters
+        recursion.bits[at(place >> 6)] ^= 1 << (place & 63)
+    for place in range(objects if faces > 1 else 0):
+        look_ahead(incidence.row_offsets, incidence.row_members, census.extent[:objects], place)
         row = census.extent[place]
         for cross in range(incidence.row_offsets[at(row)], incidence.row_offsets[at(row + 1)]):
             face = census.face_of[at(incidence.row_members[at(cross)])] - 1

@@ -16,6 +16,7 @@ from fcakit.results.estimate import duration
 from fcakit.words import is_command, option
 
 PROVES_LONG, SOON = 0.6, 10.0  # seconds
+WAIT_A_CROSS = 4e-7  # since looking ahead takes a quarter of that
 SAMPLE_SECONDS = 0.08
 PLAINLY = 3  # times the memory allowed, since estimates can be off
 WRITING = 1.5e-6  # seconds a row, which only the command spends for certain
@@ -51,8 +52,12 @@ def of_rules(min_confidence: float) -> Cost:
 
 
 def foresee(rows: SetList, min_count: int, cost: Cost) -> None:
-    if cost in (BASIS, WALKED_BASIS) or not is_short_and_wide(rows, min_count):
-        watch.after(PROVES_LONG, functools.partial(_tell, rows, max(min_count, 1), cost))
+    is_of_use = watch.is_heard or cost.bytes_each
+    if is_of_use and (cost in (BASIS, WALKED_BASIS) or not is_short_and_wide(rows, min_count)):
+        watch.after(
+            max(PROVES_LONG, WAIT_A_CROSS * len(rows.members)),
+            functools.partial(_tell, rows, max(min_count, 1), cost),
+        )
 
 
 def _tell(rows: SetList, min_count: int, cost: Cost) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils, codegen, compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
@@ -42,13 +43,14 @@ def _parts_of(library: Any) -> dict[Any, None]:
     return {binding.parse_assembly(library.get_llvm_str()): None}
 
 
+@global_compiler_lock  # type: ignore[untyped-decorator]
 def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
     """Its entry takes the address of a frame."""
     kinds = _type_of(arguments)
     body = _lowered(Step(function, is_inlined=False), tuple(kinds))
 
     @intrinsic
-    def run(typing: Any, address: Any) -> Any:
+    def run(_: Any, address: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             frame = builder.inttoptr(values[0], _WORD.as_pointer())
             words = itertools.islice(_words_at(builder, values[0]), RESERVED_WORDS, None)
@@ -105,10 +107,8 @@ def _translated(function: Any, kinds: tuple[Any, ...], *, is_inlined: bool) -> A
     flags.error_model, flags.forceinline = "numpy", is_inlined
     flags.nrt = False  # so arrays are not reference-counted, and the code needs no library
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    contexts, library = (
-        (cpu_target.typing_context, cpu_target.target_context),
-        _Unoptimised(function.__name__),
-    )
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    library = _Unoptimised(function.__name__)
     return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library)
 
 

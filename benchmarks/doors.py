@@ -1,6 +1,7 @@
 """Every public operation, through Python and through the command, on several shapes of input."""
 
 import itertools
+import statistics
 import sys
 import threading
 from typing import NamedTuple
@@ -236,7 +237,8 @@ def start(setting):
 
     def row(number, name, words):
         empty_cache = {"FCAKIT_CACHE_DIR": str(setting.scratch / f"cache-{number}")}
-        return name, *(process(COMMAND, *words, environment=empty_cache)[0] for _ in range(2))
+        first, *later = (process(COMMAND, *words, environment=empty_cache)[0] for _ in range(6))
+        return name, first, statistics.median(later)
 
     commands = enumerate(_commands(file, 1, setting.scratch).items())
     rows = table(
@@ -244,11 +246,10 @@ def start(setting):
         ["Command", "First run", "Later"],
         (row(number, *each) for number, each in commands),
     )
-    bare = min(
-        process(sys.executable, "-c", "import numba; numba.njit(lambda x: x + 1)(1)")[0]
-        for _ in range(2)
+    bare, loading = (
+        statistics.median(process(sys.executable, "-c", code)[0] for _ in range(5))
+        for code in ("import numba; numba.njit(lambda x: x + 1)(1)", "import numpy, polars")
     )
-    loading = min(process(sys.executable, "-c", "import numpy, polars")[0] for _ in range(3))
     runs = {name: times for name, *times in rows}
     target("the first basis over a bare Numba call", runs["implications"][0] / bare, most=6)
     target("the first report over a bare Numba call", runs["report"][0] / bare, most=14)

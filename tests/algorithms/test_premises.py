@@ -1,12 +1,16 @@
 """The bases that come of minimal premises, against their definitions."""
 
 import itertools
+import time
 
 import numpy as np
 import pytest
 from support import bench_context, needs_shared
 
 import fcakit as fca
+from fcakit.algorithms.causes import Causes
+from fcakit.algorithms.premises import PremiseFinder, forecast
+from fcakit.engine import clock
 
 
 def drawn(seed):
@@ -78,6 +82,24 @@ def test_many_blocks_and_many_words(rows, width, density, min_count):
         for method in ("walk", "premises")
     )
     assert one == other
+
+
+def test_compiling_does_not_count_in_the_choice(monkeypatch):
+    enter, hours = PremiseFinder.enter, []
+
+    def enter_after_compiling(finder, part):
+        with clock.stopped():
+            hours.append(3600)
+        enter(finder, part)
+
+    real = time.perf_counter
+    monkeypatch.setattr(time, "perf_counter", lambda: real() + sum(hours))
+    monkeypatch.setattr(PremiseFinder, "enter", enter_after_compiling)
+    monkeypatch.setattr(clock, "_lost", clock._lost)
+    search = Causes(fca.random_context(40, 18, 0.7, seed=0)._table.rows, 0, 18).search(
+        is_direct=False
+    )
+    assert forecast(search, 0.01).seconds < 3600 < sum(hours)
 
 
 def test_auto_changes_over(monkeypatch, tmp_path):

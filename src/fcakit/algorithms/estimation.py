@@ -1,7 +1,6 @@
 """The size and cost of a walk, estimated from samples of its tree."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from fcakit.algorithms.plan import Plan
 from fcakit.algorithms.walker import Walk, Walker
 from fcakit.data.arrays import Floats
+from fcakit.engine import clock
 from fcakit.engine.run import LONGEST_TURN
 from fcakit.engine.tasks import Task
 from fcakit.engine.watch import watch
@@ -34,7 +34,7 @@ def sample(plan: Plan, seconds: float, *, roughly: bool = False) -> Samples:
     job, random = Walk(plan, "count"), np.random.default_rng(0)
     walker, tasks = Walker(job), job.tasks()
     sampler = Sampler(random.random(DICE), np.ones(DEPTHS), 1.0, np.ones(DEPTHS), np.zeros(2))
-    walker.run(tasks[0], 0, sampler=sampler)  # so that compiling is not timed
+    walker.enter(tasks[0].part)
     started = watch.elapsed
     if len(tasks) == 1:
         whole = walker.run(
@@ -81,15 +81,15 @@ def _probe(
     walking = preparing = 0.0
     for task, weight in _drawn(tasks, random).items():
         sampler.weights[0] = weight
-        started = time.perf_counter()
+        started = clock.now()
         walker.enter(task.part)
-        preparing += weight * (time.perf_counter() - started)
+        preparing += weight * (clock.now() - started)
         left: Task | None = task
         while left is not None:
             watch.check()
             random.random(out=sampler.dice)
-            started = time.perf_counter()
+            started = clock.now()
             outcome = walker.run(left, LONGEST_TURN, sampler=sampler)
-            walking += time.perf_counter() - started
+            walking += clock.now() - started
             left, work = outcome.leftover, work + outcome.work
     return sampler.totals[0], preparing + walking * sampler.totals[1] / max(work, 1)

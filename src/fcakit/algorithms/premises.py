@@ -1,7 +1,6 @@
 """The search for minimal premises, as a job that threads, checkpoints and a cluster can run."""
 
 import functools
-import time
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from fcakit.algorithms import packing
 from fcakit.algorithms.implications import Basis
 from fcakit.data.arrays import Ints
 from fcakit.data.setlist import SetList, offsets_of
+from fcakit.engine import clock
 from fcakit.engine.checkpoint import digest
 from fcakit.engine.search import Ledger, Outcome, Snapshot
 from fcakit.engine.tasks import Task
@@ -139,7 +139,7 @@ class PremiseFinder:
         others = np.flatnonzero(np.arange(width) != target)
         self._path.candidates[0, : len(others)], self._path.lengths[0] = others, len(others)
         self._ranges[: len(task.ranges)] = task.ranges
-        started = time.perf_counter()
+        started = clock.now()
         left = premises.search(
             self._columns,
             self._path,
@@ -149,7 +149,7 @@ class PremiseFinder:
             tally,
             self.thinning,
         )
-        self.spent += time.perf_counter() - started, tally[WORK]
+        self.spent += clock.now() - started, tally[WORK]
         leftover = (
             Task(task.part, tuple(map(tuple, self._ranges[:left].tolist()))) if left else None
         )
@@ -224,18 +224,15 @@ def forecast(job: PremiseSearch, seconds: float) -> Forecast:
     finder, tasks, random = PremiseFinder(job), job.tasks(), np.random.default_rng(0)
     if not tasks:
         return Forecast(0.0, 0.0)
-    finder.run(tasks[0], 0)  # so that compiling is not timed
     has_never = int(job.targets[0] == job.rows.universe)  # it comes first, and is like no other
     runs = [[0]] * has_never + np.array_split(np.arange(has_never, len(tasks)), SAMPLED_TARGETS)
-    totals, finder.spent, preparing = np.zeros(2), np.zeros(2), 0.0
+    totals, preparing = np.zeros(2), 0.0
     for run in filter(len, runs):
-        task, started = tasks[run[len(run) // 2]], time.perf_counter()
+        task, started = tasks[run[len(run) // 2]], clock.now()
         finder.enter(task.part)
-        preparing += (time.perf_counter() - started) * len(run)
-        started, chance, last = time.perf_counter(), 0.15, np.zeros(2)
-        while chance < 1 and (
-            time.perf_counter() < started + seconds / len(runs) / 2 or not last[0]
-        ):
+        preparing += (clock.now() - started) * len(run)
+        started, chance, last = clock.now(), 0.15, np.zeros(2)
+        while chance < 1 and (clock.now() < started + seconds / len(runs) / 2 or not last[0]):
             watch.check()
             chance = min(1.3 * chance, 1.0)
             finder.thinning = Thinning(chance, random.random(DICE), last := np.zeros(2))

@@ -1,4 +1,4 @@
-"""The clock by which time limits run. It stands still while a kernel is compiled or loaded."""
+"""The clock of time limits and forecasts. It stands still while a kernel is compiled or loaded."""
 
 import contextlib
 import threading
@@ -12,18 +12,18 @@ _stopped_at = _lost = 0.0
 
 def now() -> float:
     with _lock:
-        return (_stopped_at if _stops else time.monotonic()) - _lost
+        return (_stopped_at if _stops else time.perf_counter()) - _lost
 
 
 @contextlib.contextmanager
 def stopped() -> Iterator[None]:
     global _stops, _stopped_at, _lost
     with _lock:
-        _stopped_at = _stopped_at if _stops else time.monotonic()
+        _stopped_at = _stopped_at if _stops else time.perf_counter()
         _stops += 1
     try:
         yield
     finally:
         with _lock:
             _stops -= 1
-            _lost += 0.0 if _stops else time.monotonic() - _stopped_at
+            _lost += 0.0 if _stops else time.perf_counter() - _stopped_at

@@ -43,7 +43,7 @@ def _parts_of(library: Any) -> dict[Any, None]:
     return {binding.parse_assembly(library.get_llvm_str()): None}
 
 
-@global_compiler_lock  # type: ignore[untyped-decorator]
+@global_compiler_lock
 def object_code(function: Any, arguments: tuple[Any, ...]) -> bytes:
     """Its entry takes the address of a frame."""
     kinds = _type_of(arguments)

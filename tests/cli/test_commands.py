@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from support import CAFE, COMMAND, WATER, terminal
 
@@ -139,6 +141,15 @@ def test_a_terminal_gets_one_screenful():
     shown = terminal("rules", WATER, rows=20).read()
     assert "32 rules; the first" in shown
     assert len(shown.splitlines()) <= 20
+
+
+def test_a_first_report_is_compiled_beside_and_leaves_no_process(tmp_path):
+    words = [COMMAND, "report", CAFE, "--threads", "2", "-o", tmp_path / "page.html"]
+    command = psutil.Popen(words, env=os.environ | {"FCAKIT_CACHE_DIR": str(tmp_path / "cache")})
+    while not (children := command.children()) and command.poll() is None:
+        time.sleep(0.02)
+    assert command.wait() == 0
+    assert [child.is_running() for child in children] == [False]
 
 
 def test_a_terminal_is_told_the_way_to_fewer_rules():

@@ -19,6 +19,8 @@ def report(
 
     Example: fcakit report examples/cafe.csv -o cafe.html
     """
+    from fcakit.workflows.preparing import compiling_beside_report
+
     check_target(output, source.file)
     name = "the data" if source.file == "-" else Path(source.file).name
     options = given(
@@ -27,5 +29,7 @@ def report(
         target=target,
         title=title or f"What stands out in {name}",
     )
-    fca.report(source.read(), output, **options)
+    context = source.read()
+    with compiling_beside_report(context.shape[1]):
+        fca.report(context, output, **options)
     tell(f"Wrote {output}.")

@@ -22,6 +22,7 @@ _RESULTS: dict[Any, str] = {int: "q", float: "d", tuple[int, int]: "qq"}
 _WORD_OF_FLOAT = struct.Struct("q"), struct.Struct("d")
 _OBJECT_HEADER = object.__basicsize__
 _compiling = threading.Lock()
+before_first_compiling: list[Callable[[], object]] = []
 
 
 def inlined(function: Function) -> Function:
@@ -126,3 +127,5 @@ def _announce(name: str) -> None:
 @functools.cache
 def _announce_once() -> None:
     print("fcakit: compiling for this machine; later runs reuse the result.", file=sys.stderr)
+    for start in before_first_compiling:
+        start()

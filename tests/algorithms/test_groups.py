@@ -12,7 +12,7 @@ from scipy import special, stats
 from fcakit.algorithms import packing, significance
 from fcakit.algorithms.groups import Groups
 from fcakit.algorithms.outcomes import SLOPES, Model
-from fcakit.data.crosstable import Gaps
+from fcakit.data.gaps import Gaps
 from fcakit.data.setlist import SetList
 from fcakit.kernels.groups import UNIT
 

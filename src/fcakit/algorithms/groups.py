@@ -9,7 +9,7 @@ import numpy as np
 from fcakit.algorithms import packing, significance
 from fcakit.algorithms.outcomes import Model
 from fcakit.data.arrays import Bools, Floats, Ints, Sets
-from fcakit.data.crosstable import Gaps
+from fcakit.data.gaps import Gaps
 from fcakit.data.setlist import SetList, offsets_of
 from fcakit.engine.watch import watch
 from fcakit.kernels import groups

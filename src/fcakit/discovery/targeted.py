@@ -10,7 +10,7 @@ from fcakit.algorithms import packing, significance
 from fcakit.algorithms.groups import Group, Groups, scores
 from fcakit.algorithms.outcomes import Model
 from fcakit.data.arrays import Bools, Floats, Ints
-from fcakit.data.crosstable import Gaps
+from fcakit.data.gaps import Gaps
 from fcakit.discovery import restating
 from fcakit.discovery.terms import Ladder, Terms
 from fcakit.engine.watch import salvaging, watch

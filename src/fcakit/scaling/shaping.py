@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from fcakit.data.arrays import Ints
-from fcakit.data.crosstable import CrossTable, Gaps
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.gaps import Gaps
 from fcakit.data.names import Names
 from fcakit.data.setlist import SetList
 from fcakit.errors import InputError

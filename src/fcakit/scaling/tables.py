@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from fcakit.data.arrays import Ints
-from fcakit.data.crosstable import CrossTable, Gaps
+from fcakit.data.crosstable import CrossTable
+from fcakit.data.gaps import Gaps
 from fcakit.data.setlist import SetList, offsets_of
 from fcakit.engine.watch import watch
 from fcakit.errors import InputError

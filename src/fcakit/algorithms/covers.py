@@ -1,6 +1,5 @@
 """The covers of a lattice, and the steps from which they and stability come."""
 
-import itertools
 import threading
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -148,8 +147,7 @@ class _StepFinder:
     def tasks(self) -> list[slice]:
         """Runs of top branches, in the order of the walk."""
         share = min(len(self._tree.depths) // (TASKS_EACH * watch.threads), 1 << 17) + LEAST_TASK
-        cuts = np.flatnonzero(np.diff(self._starts // share, prepend=-1, append=-1)).tolist()
-        return [slice(*pair) for pair in itertools.pairwise(cuts)]
+        return [slice(*pair) for pair in packing.runs(self._starts, share)]
 
     def find(self, task: slice, *, with_covers: bool) -> Iterator[tuple[Ints, Ints]]:
         """Steps and covers, in buffers that the next ones overwrite."""

@@ -162,9 +162,7 @@ class Levelwise:
         if not len(pseudo.numbers):
             return self._no_basis
         known, premises = len(self._store), pseudo.column(SET)
-        gains = packing.sets_of(
-            packing.words_of(pseudo.column(CLOSURE)) & ~packing.words_of(premises)
-        )
+        gains = packing.without(pseudo.column(CLOSURE), premises)
         # One without objects may come twice, and is then struck out.
         self._store.extend(Found(premises, gains, pseudo.numbers[:, COUNT].copy()))
         stage, found = self._stage(len(pseudo.numbers))
@@ -232,8 +230,7 @@ def _shares(batch: _Batch, costs: Ints) -> list[_Batch]:
     if not len(totals):
         return []
     share = min(max(int(totals[-1]) // (SHARES_EACH * watch.threads) + 1, LEAST_BATCH), BATCH)
-    cuts = np.searchsorted(totals, np.arange(share, totals[-1], share)).tolist()
-    return [batch.part(*pair) for pair in itertools.pairwise(sorted({0, *cuts, len(totals)}))]
+    return [batch.part(*pair) for pair in packing.runs(totals, share)]
 
 
 def _by_shelf(batch: _Batch) -> Shelved:

@@ -1,13 +1,14 @@
 """Between lists of sets and bit sets, and the orders in which both are kept."""
 
 import functools
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fcakit.data.arrays import Ints, Sets
+from fcakit.data.arrays import Floats, Ints, Sets
 from fcakit.data.setlist import SetList, offsets_of, places_of
 from fcakit.engine.watch import watch
 from fcakit.errors import InputError
@@ -60,6 +61,11 @@ def joined(parts: Iterable[Sets]) -> Sets:
 
 def take(sets: Sets, positions: Ints) -> Sets:
     return sets_of(words_of(sets).take(positions, axis=0))
+
+
+def without(sets: Sets, others: Sets) -> Sets:
+    """Each set less the other in its position."""
+    return sets_of(words_of(sets) & ~words_of(others))
 
 
 def sizes_of(sets: Sets) -> Ints:
@@ -119,6 +125,12 @@ def column_bitmaps(sets: SetList, chosen: Ints) -> NDArray[np.int64]:
     bits = np.zeros((len(chosen), max(1, -(-len(sets) // 64))), np.int64)
     setlists.pack_columns(sets.offsets, sets.members, places_of(chosen, sets.universe), bits)
     return bits
+
+
+def runs(totals: Ints | Floats, share: float) -> list[tuple[int, int]]:
+    """The starts and stops that cut running totals into stretches of about a share each."""
+    cuts = np.flatnonzero(np.diff(totals // share, prepend=-1, append=-1)).tolist()
+    return list(itertools.pairwise(cuts))
 
 
 def rising_order(keys: Ints) -> Ints:

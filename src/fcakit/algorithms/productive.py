@@ -1,6 +1,5 @@
 """The search for productive rules: those whose confidence beats that of every part of their premise."""
 
-import itertools
 import math
 import threading
 from collections.abc import Iterator, Sequence
@@ -124,6 +123,11 @@ class Productive:
         self._wanted.limits[:] = self._wanted.floors.min(initial=NEVER), covered
 
     @property
+    def longest_sought(self) -> int:
+        """Once the search is finished, the size up to which no premise was passed over."""
+        return self.size if self.is_cut_short else self._wanted.longest
+
+    @property
     def is_finished(self) -> bool:
         has_none = self._tier is not None and not self._tier.entries[:, REACH].any()
         return (
@@ -158,11 +162,10 @@ class Productive:
         """The rules with one more attribute in their premise; those of frequent attributes first."""
         totals, slots = np.cumsum(self.efforts()), np.zeros(0, np.int32)
         turn = min(TURN, totals[-1] / (TASKS_EACH * watch.threads) + TURN / 100)
-        cuts = np.flatnonzero(np.diff(totals // turn, prepend=-1, append=-1)).tolist()
         if self._tier is not None:
             slots = np.full(2 << len(totals).bit_length(), ABSENT, np.int32)
             productive.file_premises(self._tier, slots)
-        tasks, kept, effort = list(itertools.pairwise(cuts))[::-1], [], 0.0
+        tasks, kept, effort = packing.runs(totals, turn)[::-1], [], 0.0
         for parts in watch.map(
             lambda task: self._run(slots, *task), tasks, f"Premises of {self.size + 1}"
         ):

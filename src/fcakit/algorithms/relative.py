@@ -35,9 +35,7 @@ def relative_basis(
         return packing.pack(left, words, places), gains
 
     def found(sets: Sets, gains: Ints, counts: Ints) -> Found:
-        made = Found(
-            sets, packing.sets_of(gains & ~packing.words_of(sets)), counts.astype(np.int32)
-        )
+        made = Found(sets, packing.without(packing.sets_of(gains), sets), counts.astype(np.int32))
         return made.take(packing.sizes_of(made.gains) > 0)
 
     store = Store(words)

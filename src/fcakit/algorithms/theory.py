@@ -47,7 +47,7 @@ class Theory:
 
     def _stored(self, premises: Sets, conclusions: Sets) -> Store:
         store = Store(self._words)
-        gains = packing.sets_of(packing.words_of(conclusions) & ~packing.words_of(premises))
+        gains = packing.without(conclusions, premises)
         store.extend(Found(premises, gains, np.zeros(len(premises), np.int32)))
         return store
 

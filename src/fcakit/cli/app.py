@@ -73,9 +73,8 @@ app.command(short_help="Compile the common kernels now, for a container image or
 
 
 def main() -> NoReturn:
-    gc.set_threshold(
-        10**7
-    )  # or loading libraries and compiling set off collections that find little
+    # Otherwise loading libraries and compiling set off collections that find little.
+    gc.set_threshold(10**7)
     warnings.showwarning = lambda message, *_, **__: tell(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack → and ∅
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -116,9 +116,7 @@ class CrossTable:
         )
 
     def part(self, objects: Ints, attributes: Ints) -> "CrossTable":
-        gaps = self.gaps and Gaps(
-            self.gaps.objects.restricted(objects), self.gaps.columns[attributes]
-        )
+        gaps = self.gaps and self.gaps.part(objects, attributes)
         rows = self.rows.take(objects).restricted(attributes)
         lines = None if self.lines is None else self.lines[objects]
         return CrossTable(

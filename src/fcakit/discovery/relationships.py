@@ -79,9 +79,7 @@ class Survey:
         while self._longest > 1 and not search.is_finished:
             is_first = not search.size
             parts += [part for part in search.next_size() if not is_first]
-        return Singles.join(
-            parts, self._rows.universe
-        ), search.size if search.is_cut_short else self._longest
+        return Singles.join(parts, self._rows.universe), search.longest_sought
 
     def pick(self, pool: Singles) -> tuple[list[Finding], float]:
         """The strongest distinct rules, and the strength of the last if there are enough."""

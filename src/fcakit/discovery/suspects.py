@@ -105,7 +105,7 @@ def _strong_rules(terms: Terms, supports: Ints, longest: int) -> tuple[Singles, 
             part.take(np.flatnonzero((part.both < part.covered) & (part.gains >= price)))
             for part in search.next_size()
         ]
-    return Singles.join(parts, rows.universe), search.size if search.is_cut_short else longest
+    return Singles.join(parts, rows.universe), search.longest_sought
 
 
 def _others(terms: Terms, rows: Ints, conclusion: int) -> SetList:

@@ -10,7 +10,6 @@ from fcakit.algorithms import packing, significance
 from fcakit.algorithms.groups import Group, Groups, scores
 from fcakit.algorithms.outcomes import Model
 from fcakit.data.arrays import Bools, Floats, Ints
-from fcakit.data.gaps import Gaps
 from fcakit.discovery import restating
 from fcakit.discovery.terms import Ladder, Terms
 from fcakit.engine.watch import salvaging, watch
@@ -189,7 +188,7 @@ class Inquiry:
             [len(each.cuts) + 1 for each in self._ladders],
             longest,
             sum(1 + (aim.below is not None) for aim in self._aims),
-            gaps and Gaps(gaps.objects.restricted(rows), gaps.columns[self._items]),
+            gaps and gaps.part(rows, self._items),
         )
 
     def _p_value(self, model: Model, premise: Ints, masks: list[Bools]) -> float | None:

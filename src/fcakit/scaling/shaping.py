@@ -30,6 +30,10 @@ class Shaped(NamedTuple):
     markers: tuple[str, ...]
     values: dict[str, Column]
 
+    def attributes_by_column(self) -> dict[str, tuple[str, ...]]:
+        """Of the columns that can be left out by name."""
+        return {scale.column: scale.attributes for scale in self.scales if scale.kind != "items"}
+
 
 def afresh(
     table: RawTable,
@@ -80,10 +84,9 @@ def afresh(
         (fitted, kinds, markers),
         ("", *listed(missing)) if missing is not None else ALWAYS_MISSING,
     )
-    columns = [scale.column for scale in made.scales if scale.kind != "items"]
     chosen(
         shape.without,
-        [*made.table.attributes.all, *columns],
+        [*made.table.attributes.all, *made.attributes_by_column()],
         "attribute or column",
         by_position=False,
     )  # refuses a slip
@@ -178,7 +181,7 @@ def _beside(table: CrossTable, rows: SetList, names: Sequence[str], notes: list[
 
 def _without(made: Shaped, shape: Shape) -> Shaped:
     names = list(made.table.attributes.all)
-    of_column = {scale.column: scale.attributes for scale in made.scales if scale.kind != "items"}
+    of_column = made.attributes_by_column()
     present = tuple(
         name
         for each in shape.without

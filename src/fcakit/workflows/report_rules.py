@@ -22,10 +22,8 @@ def short_rules(context: Context, target: str | None, count: int, confidence: fl
     if target in origin.values and origin.scales[target].kind == "boolean":
         outcomes.append(f"{target}=no")
     origin = origin.including(outcomes)
-    wider, column_of = (
-        Context._of(origin.data(), origin.scaling, origin.values),
-        Terms.of(origin).column_of,
-    )
+    wider = Context._of(origin.data(), origin.scaling, origin.values)
+    column_of = Terms.of(origin).column_of if origin.values else None
     turns = [[each] for each in outcomes] if 0 < len(outcomes) <= MOST_TURNS else [outcomes]
     most, parts, is_whole = MOST_ROWS // len(turns), [], True
     for concludes in turns:
@@ -38,9 +36,7 @@ def short_rules(context: Context, target: str | None, count: int, confidence: fl
             sort="leverage",
         )
         source = cast(Searched, found._source)
-        parts.append(
-            _telling(source.found.take(found._rows()), column_of if origin.values else None)
-        )
+        parts.append(_telling(source.found.take(found._rows()), column_of))
         is_whole &= len(found) < most
     order = np.argsort(np.concatenate([np.arange(len(part.both)) for part in parts]), kind="stable")
     joined = Singles.join(parts, len(origin.attributes)).take(order)
